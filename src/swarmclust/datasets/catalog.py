@@ -1,0 +1,63 @@
+"""The benchmark sets of the two papers."""
+
+import numpy as np
+import pandas as pd
+
+from swarmclust.datasets.dataset import Dataset
+from swarmclust.datasets.entry import Entry
+from swarmclust.datasets.gaps import fill_gaps
+from swarmclust.datasets.sources import find_table
+from swarmclust.errors import choose
+
+# fmt: off
+_KITE = (
+    # name, title, rows, features, k, UCI id, DOI
+    Entry("balance", "Balance", 625, 4, 3, 12, "10.24432/C5488X", bundled=True),
+    Entry("credit", "Credit", 690, 14, 2, 143, "10.24432/C59012"),
+    Entry("dermatology", "Dermatology", 366, 34, 6, 33, "10.24432/C5FK5P"),
+    Entry("ecoli", "E. coli", 327, 7, 5, 39, "10.24432/C5388M", bundled=True,
+          id_columns=1, dropped_classes=("imL", "imS", "omL")),
+    Entry("glass", "Glass", 214, 9, 6, 42, "10.24432/C5WW2P", bundled=True, id_columns=1),
+    Entry("iris", "Iris", 150, 4, 3, 53, "10.24432/C56C76", bundled=True),
+    Entry("thyroid", "Thyroid", 215, 5, 3, 102, "10.24432/C5D010", bundled=True),
+    Entry("wine", "Wine", 178, 13, 3, 109, "10.24432/C5PC7J", bundled=True),
+    Entry("heart", "Heart", 270, 13, 2, 145, "10.24432/C57303", bundled=True),
+    Entry("spect", "Spect", 267, 22, 2, 95, "10.24432/C5P304", bundled=True),
+    Entry("diabetes", "Diabetes", 768, 8, 2, None, None, bundled=True),
+    Entry("hepatitis", "Hepatitis", 155, 19, 2, 46, "10.24432/C5Q59J", bundled=True),
+    Entry("breast_tissue", "Breast Tissue", 106, 9, 6, 192, "10.24432/C5P31H",
+          uci_file="BreastTissue.xls", class_at=1, id_columns=1),
+    Entry("parkinsons", "Parkinson", 195, 22, 2, 174, "10.24432/C59C74", bundled=True, id_columns=1),
+    Entry("somerville", "Somerville", 143, 6, 2, 479, "10.24432/C5PW36",
+          uci_file="SomervilleHappinessSurvey2015.csv", class_at=0),
+    Entry("user_modeling", "User Modeling", 258, 5, 4, 257, "10.24432/C5231X", bundled=True),
+)
+_COYOTE = (
+    Entry("htru2", "HTRU2", 17898, 8, 2, 372, "10.24432/C5DK6R"),
+    Entry("dry_bean", "Dry Bean", 13611, 16, 7, 602, "10.24432/C50S4B"),
+    Entry("codon_usage", "Codon Usage", 13028, 64, 9, 577, "10.24432/C5KP6B",
+          uci_file="codon_usage.csv.zip", class_at=0, id_columns=4),
+    Entry("online_shoppers", "Online Shoppers", 12330, 28, 2, 468, "10.24432/C5F88Q", one_hot=(10, 15)),
+    Entry("credit_default", "Credit Card Clients", 30000, 23, 2, 350, "10.24432/C55S3H", bundled=True,
+          id_columns=1),
+)
+# fmt: on
+
+CATALOG = {entry.name: entry for entry in _KITE + _COYOTE}
+KITE_SETS = tuple(entry.name for entry in _KITE)
+COYOTE_SETS = tuple(entry.name for entry in _COYOTE)
+
+
+def load_table(name: str) -> pd.DataFrame:
+    """A benchmark set's features with their gaps still open (NaN), and its `class` last."""
+    return find_table(CATALOG[choose(name, CATALOG, "data set")]).table
+
+
+def load_dataset(name: str) -> Dataset:
+    """A benchmark set, prepared and unscaled. Raises DatasetUnavailableError if it cannot be had."""
+    entry = CATALOG[choose(name, CATALOG, "data set")]
+    table, notes = find_table(entry)
+    features = tuple(table.columns[:-1])
+    X = np.array(table.iloc[:, :-1], dtype=np.float64, order="C")
+    notes += fill_gaps(X, features)
+    return Dataset(entry.name, X, np.array(table["class"].tolist()), entry.k, features, tuple(notes))
