@@ -1,0 +1,139 @@
+"""How well a clustering matches known classes, and how tight its clusters are.
+
+A `table` is a contingency table: one row per class, one column per cluster. Equation numbers are the
+coyote paper's.
+"""
+
+import threading
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from swarmclust.errors import InputError
+
+HIGHER_IS_BETTER = frozenset(
+    {"rand", "rand_self_pairs", "adjusted_rand", "nmi", "f_measure", "purity", "accuracy"}
+)
+
+# Neither scikit-learn's first import nor its input checks, which swap warning filters, are thread-safe.
+_scoring = threading.Lock()
+
+
+def contingency(classes: ArrayLike, labels: ArrayLike) -> np.ndarray:
+    """Count the rows of each class in each cluster. Numbers that no row has are left out."""
+    rows, columns = _codes(classes, "Classes"), _codes(labels, "Cluster labels")
+    if len(rows) != len(columns):
+        raise InputError(f"There are {len(rows):,} classes for {len(columns):,} cluster labels.")
+    height, width = int(rows.max()) + 1, int(columns.max()) + 1
+    table = np.bincount(rows * width + columns, minlength=height * width).reshape(height, width)
+    return table[table.any(axis=1)][:, table.any(axis=0)]
+
+
+def rand_index(table: np.ndarray) -> float:
+    """The share of pairs of different rows that classes and clusters treat alike."""
+    n = int(table.sum())
+    return 1 - _disagreements(table) / max(n * (n - 1) // 2, 1)
+
+
+def rand_index_with_self_pairs(table: np.ndarray) -> float:
+    """The Rand index that fits the kite paper's numbers: each row is also paired with itself."""
+    n = int(table.sum())
+    return 1 - _disagreements(table) / (n * (n + 1) // 2)
+
+
+def f_measure(table: np.ndarray) -> float:
+    """Each class's best harmonic mean of precision and recall, weighted by its size. Eqs. (20) to (23)."""
+    class_sizes, cluster_sizes = table.sum(axis=1), table.sum(axis=0)
+    harmonic_means = 2 * table / np.maximum(class_sizes[:, None] + cluster_sizes, 1)
+    return float((class_sizes * harmonic_means.max(axis=1)).sum() / table.sum())
+
+
+def purity(table: np.ndarray) -> float:
+    """The share of rows that belong to their cluster's largest class. Eqs. (24) and (25)."""
+    return float(table.max(axis=0).sum() / table.sum())
+
+
+def accuracy(table: np.ndarray) -> float:
+    """The share of rows placed right by the best one-to-one matching of clusters to classes. Eq. (26)."""
+    from scipy.optimize import linear_sum_assignment
+
+    return float(table[linear_sum_assignment(table, maximize=True)].sum() / table.sum())
+
+
+def largest_class_share(table: np.ndarray) -> float:
+    """The purity of one cluster that holds every row. No clustering has less."""
+    return float(table.sum(axis=1).max() / table.sum())
+
+
+def agreement(class_codes: ArrayLike, labels: ArrayLike) -> dict[str, float]:
+    """Every measure of how well `labels` match the classes. Both are non-negative integers, one per row."""
+    table = contingency(class_codes, labels)
+    # Many runs end in one partition under different cluster numbers, so they share one answer.
+    table = table[:, np.lexsort(table)]
+    with _scoring:
+        return dict(_scores(table.tobytes(), len(table)))
+
+
+def intra_cluster_distance(distances: ArrayLike, labels: ArrayLike) -> float:
+    """The mean, over clusters with members, of their mean distance to the centre."""
+    clusters = _codes(labels, "Cluster labels")
+    sizes = np.bincount(clusters)
+    totals = np.bincount(clusters, weights=np.asarray(distances, dtype=float))
+    return float(np.mean(totals[sizes > 0] / sizes[sizes > 0]))
+
+
+def rmse(distances: ArrayLike) -> float:
+    """The root of the mean squared distance from a row to its centre. Eq. (19)."""
+    return float(np.sqrt(np.mean(np.square(np.asarray(distances, dtype=float)))))
+
+
+def _codes(values: ArrayLike, what: str) -> np.ndarray:
+    codes = np.asarray(values)
+    if codes.ndim != 1 or codes.size == 0 or codes.dtype.kind not in "iub" or codes.min() < 0:
+        raise InputError(f"{what} must be non-negative integers, one for each row.")
+    if codes.max() > 1000:  # close the gaps, or numbers such as postcodes would need a huge table
+        return np.unique(codes, return_inverse=True)[1]
+    return codes.astype(np.intp, copy=False)
+
+
+def _disagreements(table: np.ndarray) -> int:
+    """Pairs of rows that share a class or a cluster, but not both."""
+    by_class, by_cluster = np.square(table.sum(axis=1)).sum(), np.square(table.sum(axis=0)).sum()
+    return int(by_class + by_cluster - 2 * np.square(table).sum()) // 2
+
+
+@lru_cache(maxsize=4096)
+def _scores(counts: bytes, n_classes: int) -> dict[str, float]:
+    from sklearn import config_context
+
+    table = np.frombuffer(counts, dtype=np.intp).reshape(n_classes, -1)
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        return {
+            "rand": rand_index(table),
+            "rand_self_pairs": rand_index_with_self_pairs(table),
+            "adjusted_rand": _adjusted_rand(table),
+            "nmi": _normalized_mutual_information(table),
+            "f_measure": f_measure(table),
+            "purity": purity(table),
+            "accuracy": accuracy(table),
+        }
+
+
+def _adjusted_rand(table: np.ndarray) -> float:
+    from sklearn.metrics import adjusted_rand_score
+
+    # It takes only labels, so spell the table out again. Sorted 32-bit labels are the quickest for it.
+    classes, clusters = (np.repeat(index, table.ravel()) for index in np.indices(table.shape, dtype=np.int32))
+    return float(adjusted_rand_score(classes, clusters))
+
+
+def _normalized_mutual_information(table: np.ndarray) -> float:
+    """scikit-learn's mutual information over the mean entropy, which is its default normalization."""
+    from sklearn.metrics import mutual_info_score
+
+    if table.size == 1:
+        return 1.0
+    shares = np.concatenate([table.sum(axis=1), table.sum(axis=0)]) / table.sum()
+    mean_entropy = -(shares * np.log(shares)).sum() / 2
+    return min(float(mutual_info_score(None, None, contingency=table) / mean_entropy), 1.0)
