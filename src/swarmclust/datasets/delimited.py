@@ -1,0 +1,142 @@
+"""Text files: CSV, TSV and columns set apart by spaces."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+
+import chardet
+import clevercsv
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from swarmclust.datasets.cells import Cells
+from swarmclust.datasets.limits import check_cells
+from swarmclust.errors import InputError
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
+# A table of numbers has too few letters to tell one legacy code page from another, so only one is offered.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+NO_SEPARATOR = "\x1f"  # for a single column
+MAX_RAGGED_ROWS = 200_000
+_WORD = re.compile(rb'"[^"]*"|\S+')
+
+
+def read_delimited(content: bytes, separator: str | None, encoding: str | None) -> Cells:
+    content, notes = _as_utf8(content, encoding)
+    separator = _named_separator(separator) if separator else _detect_separator(content)
+    if separator == " ":
+        content = _single_spaced(content)
+    width = _usual_width(content, separator)
+    if width == 1:  # so "body mass" is one name
+        separator = NO_SEPARATOR
+    check_cells(max(content.count(b"\n"), content.count(b"\r")), width)
+    table, odd_rows = _parse(content, separator, width)
+    cells = Cells(table.columns, np.arange(1, len(table) + len(odd_rows) + 1), None, notes, separator)
+    if odd_rows:
+        _restore(odd_rows, cells)
+    last_cell = odd_rows[len(cells.rows)][-1] if len(cells.rows) in odd_rows else table[-1][-1].as_py()
+    if "\n" in last_cell and not content[-100:].rstrip().endswith(b'"'):
+        raise InputError(f"a quotation mark in row {len(cells.rows)} is never closed.")
+    return cells
+
+
+def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
+    name = (
+        encoding or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
+    )
+    if name is None:
+        raise InputError(
+            "it is not text, a workbook or Parquet; check its extension, or set the option 'encoding'."
+        )
+    try:
+        codec = codecs.lookup(name).name
+        utf8 = content if codec == "utf-8" and content.isascii() else content.decode(codec).encode()
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"it is not {name} text; set the option 'encoding', such as to cp1250.") from error
+    guessed = not encoding and not codec.startswith("utf") and not content.isascii()
+    notes = [f"Read the text as {name}; if letters look wrong, set the option 'encoding'."] if guessed else []
+    return utf8.removeprefix(codecs.BOM_UTF8), notes
+
+
+def _named_separator(name: str) -> str:
+    separator = SEPARATORS.get(name.casefold(), name)
+    if len(separator.encode()) != 1 or separator in '"\r\n':
+        raise InputError(f"the option 'separator' takes one character, 'tab' or 'space', not {name!r}.")
+    return separator
+
+
+def _first_lines(content: bytes, most_bytes: int) -> str:
+    """Whole lines from the start: up to 400, and at least 4 even if they take more than `most_bytes`."""
+    lines = content[: 1 << 23].splitlines(keepends=True)[:400]
+    count = int(np.searchsorted(np.cumsum([len(line) for line in lines]), most_bytes))
+    return b"".join(lines[: max(count, 4)]).decode(errors="ignore").replace("\0", "")
+
+
+def _detect_separator(content: bytes) -> str:
+    sample = _first_lines(content, 20_000)[:100_000]
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t| "))
+    if dialect is None:
+        raise InputError("it is unclear what separates its columns; set the option 'separator'.")
+    return dialect.delimiter or NO_SEPARATOR
+
+
+def _single_spaced(content: bytes) -> bytes:
+    split = _WORD.findall if b'"' in content else bytes.split
+    return b"\n".join(b" ".join(split(line)) for line in content.splitlines())
+
+
+def _split(text: str, separator: str) -> list[list[str]]:
+    return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True))
+
+
+def _usual_width(content: bytes, separator: str) -> int:
+    """The cell count of the rows that hold most cells, away from any title."""
+    rows = [row for row in _split(_first_lines(content, 100_000), separator) if any(map(str.strip, row))]
+    if not rows:
+        raise InputError("it is empty.")
+    counts = Counter(len(row) for row in rows[len(rows) // 3 :])
+    return max(counts, key=lambda width: (counts[width] > 1, width * counts[width]))
+
+
+def _parse(content: bytes, separator: str, width: int) -> tuple[pa.Table, dict[int, list[str]]]:
+    """The rows of that width, and the others by row number."""
+    odd_rows: dict[int, str] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        odd_rows[row.number] = row.text
+        return "skip" if len(odd_rows) <= MAX_RAGGED_ROWS else "error"
+
+    names = [str(position) for position in range(width)]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(content),
+        # Arrow numbers the rows only on one thread.
+        read_options=pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 23),
+        parse_options=pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        convert_options=pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    return table, {number: _split(text, separator)[0] for number, text in odd_rows.items()}
+
+
+def _restore(odd_rows: dict[int, list[str]], cells: Cells) -> None:
+    """Put titles, footers and faulty rows back in their places, cut or padded to the table's width."""
+    width = len(cells.columns)
+    fitted = []
+    for number, row in odd_rows.items():
+        if row[0] == "#" and len(row) == width + 1:  # numpy.savetxt's header
+            row = row[1:]
+        if len(row) < width or any(map(str.strip, row[width:])):
+            cells.ragged[number] = len(row)
+        fitted.append(row[:width] + [""] * (width - len(row)))
+    odd = np.isin(cells.rows, list(odd_rows))
+    order = pa.array(np.where(odd, (~odd).sum() + odd.cumsum(), (~odd).cumsum()) - 1)
+    for position, extra in enumerate(zip(*fitted, strict=True)):
+        joined = pa.chunked_array([*cells.columns[position].chunks, pa.array(extra, pa.string())])
+        cells.columns[position] = joined.take(order)

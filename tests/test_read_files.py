@@ -1,0 +1,342 @@
+"""Users' files: each way of saving a table gives the same numbers, or a message that names the cause."""
+
+import bz2
+import datetime
+import gzip
+import lzma
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pytest
+import xlwt
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from swarmclust.datasets import limits
+from swarmclust.datasets.reader import read_dataset
+from swarmclust.errors import InputError
+
+CLEAN = "größe,mass,kind\n5.1,1200,a\n-4.25,30,a\n6,2500,b\n7.5,41,b\n"
+X = [[5.1, 1200], [-4.25, 30], [6, 2500], [7.5, 41]]
+ROWS = [["größe", "mass", "kind"], *([*row, kind] for row, kind in zip(X, "aabb", strict=True))]
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+HEADER, BODY = CLEAN.split("\n", 1)
+reuses_the_file = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def save_and_read(content, name="table.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_dataset(tmp_path / name, **options)
+
+    return save_and_read
+
+
+def assert_is_the_clean_table(data):
+    assert (data.X.tolist(), data.y.tolist(), data.k) == (X, list("aabb"), 2)
+    assert data.features == ("größe", "mass")
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+SAVED = {
+    "clean": CLEAN,
+    "bom": CLEAN.encode("utf-8-sig"),
+    "excel unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "windows": EUROPEAN.encode("cp1252"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "no final line end": CLEAN.rstrip(),
+    "empty rows": "\n" + CLEAN.replace("a\n", "a\n\n,,\n  \n") + ",,\n\n",
+    "aligned": "  " + CLEAN.replace(",", "    "),
+    "stray spaces": CLEAN.replace(",", " , "),
+    "quoted": '"' + CLEAN.replace(",", '","').replace("\n", '"\n"')[:-1],
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators below the header": HEADER + "\n" + BODY.replace("\n", ",\n"),
+    "title": "Samples, spring 2024\n\n" + EUROPEAN,
+    "title over spaces": "Samples of the spring of 2024\n" + CLEAN.replace(",", " "),
+    "details": "Exported:,2024,\nRows:,4,\n" + CLEAN,
+    "groups": "Body,,Other\n" + CLEAN,
+    "units": f"{HEADER}\ncm,g,\n{BODY}",
+    "dashes for units": f"{HEADER}\n-,-,\n{BODY}",
+    "totals": CLEAN + "14.35,3771,Yhteensä\n",
+    "footnote": CLEAN + "\nSource: our laboratory\n",
+    "savetxt": "# " + CLEAN.replace(",", " "),
+    "r row names": 'größe mass kind\n"1" 5.1 1200 a\n"2" -4.25 30 a\n"3" 6 2500 b\n"4" 7.5 41 b\n',
+    "thousands commas": CLEAN.replace("1200", '"1,200"').replace("2500", '"2,500"'),
+    "thousands points": EUROPEAN.replace("1200", "1.200").replace("2500", "2.500"),
+    "thousands spaces": EUROPEAN.replace("1200", "1\u202f200"),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "accountant": CLEAN.replace("-4.25", "($4.25)").replace("5.1", "$5.10"),
+    "unit in every cell": CLEAN.replace(",a\n", " kg,a\n").replace(",b\n", " kg,b\n"),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_text_as_people_save_it_reads_like_the_clean_file(read, way):
+    assert_is_the_clean_table(read(SAVED[way], label="KIND"))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "compress"),
+    [
+        ("gz", gzip.compress),
+        ("BZ2", bz2.compress),
+        ("xz", lzma.compress),
+        ("zst", lambda content: pa.compress(content, "zstd", asbytes=True)),
+    ],
+)
+def test_compressed_files_are_read(read, suffix, compress):
+    data = read(compress(CLEAN.encode()), f"plants.csv.{suffix}", label="kind")
+    assert_is_the_clean_table(data)
+    assert data.name == "plants"
+
+
+def test_a_zip_archive_must_hold_one_table(tmp_path):
+    path = tmp_path / "table.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("table.csv", CLEAN)
+        archive.writestr("__MACOSX/._table.csv", "")
+    assert_is_the_clean_table(read_dataset(path, "kind"))
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("other.csv", CLEAN)
+    with pytest.raises(InputError, match="holds 2 files"):
+        read_dataset(path)
+
+
+def test_workbooks_parquet_and_frames_agree_with_text(tmp_path):
+    frame = pd.DataFrame(ROWS[1:], columns=ROWS[0])
+    frame.set_axis([7, 3, 9, 1]).to_parquet(tmp_path / "table.parquet")
+    old = xlwt.Workbook()
+    sheet = old.add_sheet("data")
+    for (row, column), cell in np.ndenumerate(np.array(ROWS, dtype=object)):
+        sheet.write(row, column, cell)
+    old.save(tmp_path / "table.xls")
+    offset = [["Plants"], [], *([None, *row] for row in ROWS)]
+    new = workbook(tmp_path / "table.XLSX", notes=[["Measured in spring"]], data=offset)
+    mixed = frame.assign(mass=[1200, "30", 2500.0, " 41"], kind=pd.Categorical(frame["kind"]))
+    for source in (frame, mixed, frame.astype(str), tmp_path / "table.parquet", tmp_path / "table.xls", new):
+        assert_is_the_clean_table(read_dataset(source, label="kind"))
+
+
+def test_several_sheets_of_numbers_need_a_choice(tmp_path):
+    path = workbook(tmp_path / "two.xlsx", Trial=[[1, 2], [4, 3]], Final=ROWS)
+    with pytest.raises(InputError, match="'sheet' to one of 'Trial', 'Final'"):
+        read_dataset(path)
+    for sheet in ("final", "2", 2):
+        assert_is_the_clean_table(read_dataset(path, "kind", sheet=sheet))
+
+
+def test_a_number_stored_in_a_workbook_is_never_reread_as_thousands(tmp_path):
+    day = datetime.date(2024, 1, 31)
+    rows = [["stored", "typed", "day"], [1.234, "1,5", day], [2.125, "1.000", day], ["#DIV/0!", "2,5", day]]
+    data = read_dataset(workbook(tmp_path / "mixed.xlsx", data=rows))
+    assert data.X.tolist() == [[1.234, 1.5], [2.125, 1000], [(1.234 + 2.125) / 2, 2.5]]
+
+
+def test_without_a_header_no_row_is_lost_and_columns_go_by_position(read):
+    for label in ("3", -1, "v3"):
+        data = read(BODY, "plants.data", label=label)
+        assert (data.X.tolist(), data.features, data.k) == (X, ("V1", "V2"), 2)
+        assert "no header" in data.notes[0]
+
+
+def test_one_column_and_pandas_default_names(read):
+    assert read("body mass\n1.5\n4\n").features == ("body mass",)
+    assert read(",mass\n0,1.5\n1,4\n").features == ("mass",)
+    assert read("0,1\n1.5,2\n4,3\n").X.tolist() == [[1.5, 2], [4, 3]]
+
+
+@pytest.mark.parametrize(
+    ("content", "question", "answer", "first_row"),
+    [
+        ("a;b\n1.234;5\n2.500;7\n", "'1.234' in row 2.*'decimal'", {"decimal": ","}, [1234, 5]),
+        ("a;b\n1.234;5\n2.500;7\n", "'1.234' in row 2.*'decimal'", {"decimal": "."}, [1.234, 5]),
+        ('a,b\n"1,234",5\n"2,500",7\n', "'1,234' in row 2.*'decimal'", {"decimal": ","}, [1.234, 5]),
+        ("town,2019,2020\nA,1,2\nB,5,3\n", "names or data.*'header'", {"header": "1"}, [1, 2]),
+        ("2019,2020\n1,2\n5,3\n", "names or data.*'header'", {"header": "none"}, [2019, 2020]),
+        ("x\n1,5\n2,5\n", "decimal commas.*'separator'", {"separator": ";"}, [1.5]),
+        ("a\tb\n1\t\t2\n3\t4\n5\t7\n", "row 2 has 3 cell.*'separator'", {"separator": "space"}, [1, 2]),
+        ("a,b\nlow,1\n2,5\n4,3\n", "'a'.*row 2 has 'low'.*'missing'", {"missing": "-999,LOW"}, [3, 1]),
+        ("a,b\n7,1\n\nlow,5\n4,3\n", "'a'.*row 4 has 'low'.*'ignore'", {"ignore": "A"}, [1]),
+    ],
+)
+def test_a_doubt_names_the_option_that_settles_it(read, content, question, answer, first_row):
+    with pytest.raises(InputError, match=question):
+        read(content)
+    assert read(content, **answer).X[0].tolist() == first_row
+
+
+def test_a_decimal_mark_taken_from_other_columns_is_reported(read):
+    data = read("a;b\n1,5;1.200\n2,5;30\n")
+    assert data.X[0].tolist() == [1.5, 1200]
+    assert data.notes[0].startswith("Read '1.200' in row 2 of column 'b' as 1200")
+
+
+def test_a_guessed_code_page_is_reported_and_can_be_overruled(read):
+    content = "długość,b\n1,2\n4,3\n".encode("cp1250")
+    assert "'encoding'" in read(content).notes[0]
+    assert read(content, encoding="cp1250").features == ("długość", "b")
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ("", {}, "it is empty"),
+        (" \n\n", {}, "it is empty"),
+        ("a,b\n", {}, "no rows of data"),
+        ("a,b\nx,y\nz,w\n", {}, "no numeric column"),
+        ("a,b\n1,2\n3,-inf\n", {}, "'b' is infinite in row 3"),
+        ("a,b\n1,2\n3,4\n5", {}, "row 4 has 1 cell"),
+        ('a,b\n1,x\n2,"y\n3,z\n4,w\n', {}, "quotation mark in row 3"),
+        ("a,b\n1,x\n2,\n", {"label": "b"}, "no class in row 3"),
+        (bytes(range(256)) * 9, {}, "not text"),
+        (CLEAN, {"label": "knid"}, "did you mean 'kind'"),
+        (CLEAN, {"columns": "kind"}, "'kind' cannot be clustered"),
+        (CLEAN, {"header": "0"}, "row number from 1"),
+        (CLEAN, {"header": 99}, "row 99"),
+        (CLEAN, {"encoding": "klingon"}, "'encoding'"),
+        (CLEAN, {"separator": "::"}, "one character"),
+        (CLEAN, {"name": "table.xlsx"}, "damaged"),
+        (CLEAN, {"name": "table.parquet"}, "damaged"),
+        (gzip.compress(CLEAN.encode())[:-12], {"name": "table.csv.gz"}, "damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_gets_one_line_with_the_file_and_the_cause(read, content, options, cause):
+    with pytest.raises(InputError, match=rf"^Cannot read .*table\..*{cause}.*$"):
+        read(content, **options)
+
+
+def test_a_missing_file_and_a_folder_are_named(tmp_path):
+    with pytest.raises(InputError, match="no such file"):
+        read_dataset(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="not a file"):
+        read_dataset(tmp_path)
+
+
+def test_what_is_no_measurement_is_dropped_and_reported(read):
+    noise = np.random.default_rng(0).integers(50, 60, 12)
+    measured = {"humid": noise, "number of legs": noise % 7, "ID (mm)": noise / 7, "time": noise * 3}
+    other = {
+        "n": np.arange(1, 13),
+        "customerID": noise,
+        "Sample no.": np.arange(12) * 7,
+        "area": [f"0{value}" for value in noise],
+        "who": "Ann",
+        "when": "31.01.2024",
+        "Date": 45000 + noise,
+        "day": 20240100 + noise % 9 + 1,
+        "year": 2024,
+        "comment": "",
+    }
+    content = pd.DataFrame(other | measured).to_csv(index=False)
+    data = read(content)
+    assert data.features == tuple(measured)
+    assert [note.split("'")[1] for note in data.notes] == list(other)
+    assert read(content, columns="year, N").X[:2].tolist() == [[2024, 1], [2024, 2]]
+
+
+def test_a_column_that_may_be_classes_or_ids_is_kept_with_a_warning(read):
+    data = read("member,x,class\n11,1.5,0\n25,0.5,1\n31,2,0\n47,1,1\n")
+    assert (data.features, data.y, data.k) == (("member", "x", "class"), None, None)
+    assert "ids" in data.notes[0] and "'label'" in data.notes[1]
+    assert "'V2', though it may hold classes" in read("0.5,1\n1.5,2\n" * 5, "uci.data").notes[1]
+
+
+def test_gaps_get_the_mean_and_truth_values_become_numbers(read):
+    data = read("a,b,ok\n1,?,TRUE\nNA,4,false\n5,-999,true\n n/a ,8,FALSE\n", missing=[-999])
+    assert data.X.tolist() == [[1, 6, 1], [3, 4, 0], [5, 6, 1], [3, 8, 0]]
+    assert sum("Filled 2 gaps" in note for note in data.notes) == 2
+
+
+def test_classes_are_tidied_but_never_merged_by_case(read):
+    assert read("x,c\n1,1\n5,1.0\n3,2\n", label="c").y.tolist() == [1, 1, 2]
+    data = read("x,c\n1,é\n5, e\u0301\n3,É\n", label="c")
+    assert data.k == 2 and "as two classes" in data.notes[0]
+
+
+def test_a_frame_is_left_untouched_and_its_types_are_respected():
+    frame = pd.DataFrame(
+        {
+            "x": pd.array([1, None, 5], dtype="Int64"),
+            "y": [0.5, 1.5, np.nan],
+            "day": pd.date_range("2024", periods=3),
+            "code": pd.Categorical([1, 2, 1]),
+            "lists": [[1], [2], [3]],
+        }
+    )
+    before = frame.copy()
+    data = read_dataset(frame)
+    assert data.X.tolist() == [[1, 0.5], [3, 1.5], [5, 1]]
+    assert len(data.notes) == 5
+    pd.testing.assert_frame_equal(frame, before)
+
+
+def test_the_limits_admit_a_million_rows_by_64_columns():
+    limits.check_cells(1_000_001, 66)
+    limits.check_bytes(1_000_000 * 64 * 26)  # numpy.savetxt's 26 bytes a number
+
+
+def test_too_large_a_file_is_refused_unread(tmp_path):
+    path = tmp_path / "huge.csv"
+    with path.open("wb") as file:
+        file.truncate(limits.MAX_BYTES + 1)  # sparse: it takes no room
+    with pytest.raises(InputError, match="limit of 2,000,000,000 bytes"):
+        read_dataset(path)
+
+
+def test_limits_apply_after_decompression_and_to_every_format(read, monkeypatch, tmp_path):
+    frame = pd.DataFrame(np.eye(20))
+    monkeypatch.setattr(limits, "MAX_CELLS", 399)
+    for content, name in ((frame.to_csv(), "a.csv"), (frame.to_parquet(), "a.parquet")):
+        with pytest.raises(InputError, match="399 cells"):
+            read(content, name)
+    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="limit of 1,000 bytes"):
+        read(gzip.compress(b"1,2\n" * 1000), "a.csv.gz")
+
+
+def test_a_stray_cell_in_a_sheets_far_corner_is_refused_before_it_is_allocated(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(tmp_path / "far.xlsx")
+    with pytest.raises(InputError, match="1,048,576 rows by 16,384 columns"):
+        read_dataset(tmp_path / "far.xlsx")
+
+
+@reuses_the_file
+@given(
+    arrays(float, st.tuples(st.integers(2, 6), st.just(3)), elements=st.floats(-1e300, 1e300)),
+    st.sampled_from([(",", "."), (";", ","), ("\t", "."), ("\t", ","), (" ", "."), ("|", ".")]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_every_float_survives_every_dialect_exactly(read, values, dialect, encoding):
+    separator, decimal = dialect
+    lines = [separator.join(map(repr, row)).replace(".", decimal) for row in [*values.tolist(), [0.5] * 3]]
+    content = "\n".join([separator.join("abc"), *lines]).encode(encoding)
+    assert read(content, columns="a,b,c").X[:-1].tolist() == values.tolist()
+
+
+@settings(reuses_the_file, max_examples=150)
+@given(st.text('0123456789,,;.-"a \t\n\n\n', max_size=60))
+def test_any_text_gives_finite_numbers_or_a_clear_refusal(read, content):
+    try:
+        data = read(content)
+    except InputError as error:
+        assert "damaged" not in str(error)
+    else:
+        assert data.X.size and np.isfinite(data.X).all()
