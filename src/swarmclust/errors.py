@@ -40,3 +40,16 @@ def whole_number(value: object, what: str, least: int = 1, most: float = math.in
     if number > most:
         raise InputError(f"{what} must be at most {most:,}, not {number:,}.")
     return number
+
+
+def real_number(value: object, what: str, above: float = -math.inf, below: float = math.inf) -> float:
+    """Return `value` as a float strictly between the two ends, or say why it cannot be."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not above < float(value) < below:
+        raise InputError(f"{what} must be a number strictly between {above:g} and {below:g}, not {value!r}.")
+    return float(value)
+
+
+def flag(value: object, what: str) -> bool:
+    if value not in (True, False):
+        raise InputError(f"{what} must be True or False, not {value!r}.")
+    return bool(value)

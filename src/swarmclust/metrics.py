@@ -12,10 +12,6 @@ from numpy.typing import ArrayLike
 
 from swarmclust.errors import InputError
 
-HIGHER_IS_BETTER = frozenset(
-    {"rand", "rand_self_pairs", "adjusted_rand", "nmi", "f_measure", "purity", "accuracy"}
-)
-
 # Neither scikit-learn's first import nor its input checks, which swap warning filters, are thread-safe.
 _scoring = threading.Lock()
 
@@ -40,6 +36,14 @@ def rand_index_with_self_pairs(table: np.ndarray) -> float:
     """The Rand index that fits the kite paper's numbers: each row is also paired with itself."""
     n = int(table.sum())
     return 1 - _disagreements(table) / (n * (n + 1) // 2)
+
+
+def adjusted_rand_index(table: np.ndarray) -> float:
+    """scikit-learn's `adjusted_rand_score`. That takes only labels, and longer than a run on a small set."""
+    n = int(table.sum())
+    by_class, by_cluster = ((int(np.square(table.sum(axis=axis)).sum()) - n) // 2 for axis in (1, 0))
+    by_chance = by_class + by_cluster - 2 * by_class * by_cluster / max(n * (n - 1) // 2, 1)
+    return 1 - _disagreements(table) / by_chance if _disagreements(table) else 1.0
 
 
 def f_measure(table: np.ndarray) -> float:
@@ -105,35 +109,30 @@ def _disagreements(table: np.ndarray) -> int:
 
 @lru_cache(maxsize=4096)
 def _scores(counts: bytes, n_classes: int) -> dict[str, float]:
-    from sklearn import config_context
-
     table = np.frombuffer(counts, dtype=np.intp).reshape(n_classes, -1)
-    with config_context(skip_parameter_validation=True, assume_finite=True):
-        return {
-            "rand": rand_index(table),
-            "rand_self_pairs": rand_index_with_self_pairs(table),
-            "adjusted_rand": _adjusted_rand(table),
-            "nmi": _normalized_mutual_information(table),
-            "f_measure": f_measure(table),
-            "purity": purity(table),
-            "accuracy": accuracy(table),
-        }
-
-
-def _adjusted_rand(table: np.ndarray) -> float:
-    from sklearn.metrics import adjusted_rand_score
-
-    # It takes only labels, so spell the table out again. Sorted 32-bit labels are the quickest for it.
-    classes, clusters = (np.repeat(index, table.ravel()) for index in np.indices(table.shape, dtype=np.int32))
-    return float(adjusted_rand_score(classes, clusters))
+    return {name: measure(table) for name, measure in _MEASURES.items()}
 
 
 def _normalized_mutual_information(table: np.ndarray) -> float:
     """scikit-learn's mutual information over the mean entropy, which is its default normalization."""
+    from sklearn import config_context
     from sklearn.metrics import mutual_info_score
 
     if table.size == 1:
         return 1.0
     shares = np.concatenate([table.sum(axis=1), table.sum(axis=0)]) / table.sum()
     mean_entropy = -(shares * np.log(shares)).sum() / 2
-    return min(float(mutual_info_score(None, None, contingency=table) / mean_entropy), 1.0)
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        return min(float(mutual_info_score(None, None, contingency=table) / mean_entropy), 1.0)
+
+
+_MEASURES = {
+    "rand": rand_index,
+    "rand_self_pairs": rand_index_with_self_pairs,
+    "adjusted_rand": adjusted_rand_index,
+    "nmi": _normalized_mutual_information,
+    "f_measure": f_measure,
+    "purity": purity,
+    "accuracy": accuracy,
+}
+HIGHER_IS_BETTER = tuple(_MEASURES)

@@ -1,0 +1,1 @@
+"""One method or family a file. `registry` lists them."""

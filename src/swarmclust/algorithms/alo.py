@@ -1,0 +1,123 @@
+"""The ant lion optimizer (Mirjalili 2015), after its author's code.
+
+Each ant is the mean of two random walks, one about an antlion picked by fitness and one about the
+best point, within an interval that shrinks in jumps. The best N of antlions and ants go on. A run
+costs N·T evaluations. That code never refreshes the antlions' costs after the first iteration; we
+do, and `reading="reference"` does not.
+
+Every coordinate of every ant needs two new walks of T steps. Each is drawn whole and exactly from
+packed bits, 16 steps to a word, with many walks side by side in vector registers.
+"""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from swarmclust.algorithms.effort import Effort
+from swarmclust.algorithms.ranking import admit
+from swarmclust.engine.compiler import entry, inlined, routine
+from swarmclust.engine.draws import random_bits, uniform_points
+from swarmclust.engine.evaluation import Floats, assign, best, clip, evaluate_all, exhausted, lower, upper
+from swarmclust.engine.memory import address_of, view
+from swarmclust.engine.problem import Problem
+from swarmclust.engine.state import State
+from swarmclust.errors import choose
+
+
+def alo(problem: Problem, rng: Generator, effort: Effort, *, reading: str = "default") -> Floats:
+    refresh = choose(reading, ("default", "reference"), "reading") == "default"
+    size = effort.size(problem.dimension)
+    _search(problem.screened, rng, size, effort.steps(each=size), refresh)
+    return problem.best
+
+
+@inlined
+def _wander(rng: Generator, words: NDArray[np.int64], walks: NDArray[np.int32], steps: int) -> None:
+    """Continue walks, given as rows of position, lowest and highest point, by random steps of ±1."""
+    at, lowest, highest = walks[0], walks[1], walks[2]
+    bits = view(address_of(words), len(at), np.int16)
+    for left in range(steps, 0, -16):
+        for word in range(len(words)):
+            words[word] = random_bits(rng)
+        for w in range(len(at)):  # in 16-bit integers, so that 32 walks fit a register
+            here = low = high = np.int16(0)
+            for bit in range(16):
+                size = np.int16(bit < left)
+                here = np.int16(here + (size if bits[w] >> bit & 1 else -size))
+                low, high = min(low, here), max(high, here)
+            lowest[w], highest[w] = (
+                min(lowest[w], np.int32(at[w] + low)),
+                max(highest[w], np.int32(at[w] + high)),
+            )
+            at[w] += here
+
+
+@routine
+def walk_fractions(rng: Generator, count: int, step: int, length: int) -> Floats:
+    """Where new walks of `length` steps stand after `step`, between their lowest (0) and highest (1)."""
+    walks, words = np.zeros((3, -(-count // 32) * 32), np.int32), np.empty(-(-count // 32) * 8, np.int64)
+    fractions = np.empty(count)
+    _wander(rng, words, walks, step)
+    assign(fractions, walks[0])
+    _wander(rng, words, walks, length - step)
+    for w in range(count):
+        fractions[w] = (fractions[w] - walks[1, w]) / (walks[2, w] - walks[1, w])
+    return fractions
+
+
+@inlined
+def _shrinkage(progress: float) -> float:
+    factor = 0.0
+    for after, value in ((0.1, 1e2), (0.5, 1e3), (0.75, 1e4), (0.9, 1e5), (0.95, 1e6)):
+        if progress > after:
+            factor = value
+    return 1 + factor * progress
+
+
+@inlined
+def _roulette(rng: Generator, costs: Floats) -> int:
+    """An index with probability proportional to 1/cost."""
+    wheel = 0.0
+    for cost in costs:
+        wheel += 1 / cost
+    wheel *= rng.random()
+    for i in range(len(costs)):
+        wheel -= 1 / costs[i]
+        if wheel < 0:
+            return i
+    return 0  # the best has cost zero
+
+
+@entry
+def _search(problem: State, rng: Generator, size: int, iterations: int, refresh: bool) -> None:
+    ants = uniform_points(problem, rng, size)
+    antlions, costs = ants.copy(), np.full(size, np.inf)
+    ant_costs, first_costs = np.empty(size), np.empty(size)
+    low, high, elite = lower(problem), upper(problem), best(problem)
+
+    for t in range(1, iterations + 1):
+        if exhausted(problem):
+            break
+        shrinkage = _shrinkage(t / iterations)
+        walks, w = walk_fractions(rng, 2 * ants.size if t > 1 else 0, t - 1, iterations), 0
+        for i in range(size if t > 1 else 0):
+            ant = ants[i]
+            ant.fill(0.0)
+            for centre in (antlions[_roulette(rng, costs)], elite):
+                low_sign = (1 if rng.random() < 0.5 else -1) / shrinkage
+                high_sign = (1 if rng.random() < 0.5 else -1) / shrinkage
+                for j in range(len(ant)):
+                    start, end = centre[j] + low_sign * low[j], centre[j] + high_sign * high[j]
+                    ant[j] += (start + walks[w + j] * (end - start)) / 2
+                w += len(ant)
+            clip(problem, ant)
+        ant_costs.fill(costs[-1])
+        evaluate_all(problem, ants, ant_costs, ant_costs)
+        for i in range(size):
+            admit(antlions, costs, ants[i], ant_costs[i])
+        assign(antlions[0], elite)
+        if t == 1:
+            assign(first_costs, costs)
+        if not refresh:
+            assign(costs, first_costs)
+            costs[0] = problem.best_cost

@@ -1,0 +1,27 @@
+"""The control: the best of N·T points drawn uniformly within the bounds."""
+
+import numpy as np
+from numpy.random import Generator
+
+from swarmclust.algorithms.effort import Effort
+from swarmclust.engine.compiler import entry
+from swarmclust.engine.draws import uniform_points
+from swarmclust.engine.evaluation import Floats, evaluate_all, exhausted
+from swarmclust.engine.problem import Problem
+from swarmclust.engine.state import State
+
+
+def random_search(problem: Problem, rng: Generator, effort: Effort) -> Floats:
+    size = effort.size(problem.dimension)
+    _search(problem.screened, rng, size, effort.steps(each=size))
+    return problem.best
+
+
+@entry
+def _search(problem: State, rng: Generator, size: int, iterations: int) -> None:
+    costs = np.empty(size)
+    for _ in range(iterations):
+        if exhausted(problem):
+            break
+        costs.fill(problem.best_cost)
+        evaluate_all(problem, uniform_points(problem, rng, size), costs, costs)

@@ -1,0 +1,111 @@
+"""Evaluating a batch of candidates against their bars.
+
+Two shortcuts spare work on candidates that miss their bar, and neither can change a comparison: a
+sum stops once it passes the bar, and a cheap lower bound (see `screen`) goes before the exact sum.
+Rows are summed in fixed stripes, which threads share out.
+"""
+
+import math
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+
+from swarmclust.engine.compiler import callback, spliced
+from swarmclust.engine.crew import shared
+from swarmclust.engine.evaluation import Floats, note
+from swarmclust.engine.kernel import SSE
+from swarmclust.engine.memory import address_of, call, pointer, view
+from swarmclust.engine.state import BATCH, STATE, State
+
+_ANY_ORDER = 1 + 1e-9  # covers the rounding of a partial sum, in whatever order threads add to it
+_SKIP = -1.0  # a limit that even an empty sum has passed
+
+
+@shared
+def _sum_stripes(arguments: Any, stripe: int) -> None:
+    problem, kernel, tiles, itemsize, centres, count = arguments
+    limits, totals = pointer(problem.limits, np.float64), pointer(problem.totals, np.float64)
+    parts = problem.parts + 16 * BATCH * stripe  # this stripe's own sums, then its own limits
+    sums, room = pointer(parts, np.float64), pointer(parts + 8 * BATCH, np.float64)
+    for c in range(count):
+        sums[c], room[c] = 0.0, _SKIP if problem.cancelled else limits[c] - totals[c]
+    first, d = stripe * problem.stripe_rows, problem.d if itemsize == 8 else problem.coarse_d
+    start, n = tiles + first * d * itemsize, min(problem.stripe_rows, problem.n - first)
+    call(kernel, np.int64, (start, n, d, centres, problem.k, count, parts + 8 * BATCH, parts))
+    for c in range(count):
+        totals[c] += sums[c]  # threads may lose an update here, which only delays giving up
+
+
+@spliced
+def _sweep(problem: State, kernel: int, tiles: int, itemsize: int, centres: int, count: int) -> None:
+    """Leave in `totals` each candidate's cost, or as much of it as passes its limit."""
+    totals, parts = pointer(problem.totals, np.float64), pointer(problem.parts, np.float64)
+    for c in range(count):
+        totals[c] = 0.0
+    _sum_stripes(problem, problem.stripes, (problem, kernel, tiles, itemsize, centres, count))
+    if problem.helpers:  # add again, in the order that one thread takes
+        for c in range(count):
+            totals[c] = 0.0
+            for stripe in range(problem.stripes):
+                totals[c] += parts[2 * BATCH * stripe + c]
+
+
+@spliced
+def _screen(problem: State, candidates: Floats, costs: Floats) -> int:
+    """`costs` holds the bars; replace by _SKIP those that are surely missed. Returns how many are left."""
+    count, size = len(candidates), problem.k * problem.coarse_d
+    picks = view(problem.picks, size, np.uint64)
+    coarse = view(problem.coarse_centres, (count, size), np.float32)
+    origin, scale = view(problem.origin, size, np.float64), problem.coarse_scale
+    limits, totals = pointer(problem.limits, np.float64), pointer(problem.totals, np.float64)
+    for c in range(count):
+        for j in range(size):
+            value = candidates[c, j] if problem.coarse_d == problem.d else candidates[c, picks[j]]
+            coarse[c, j] = (value - origin[j]) * scale
+        if problem.objective == SSE:
+            limits[c] = ((math.sqrt(costs[c]) * scale + problem.coarse_offset) * problem.coarse_factor) ** 2
+        else:
+            limits[c] = (costs[c] * scale + problem.coarse_offset) * problem.coarse_factor
+    _sweep(problem, problem.sum_coarse, problem.coarse_tiles, 4, problem.coarse_centres, count)
+    survivors = 0
+    for c in range(count):
+        if totals[c] > limits[c]:
+            costs[c] = _SKIP
+        else:
+            survivors += 1
+    return survivors
+
+
+def _evaluate_batch(problem: State, batch: int, count: int, bars: int) -> int:
+    """Replace the bars of up to BATCH affordable candidates by their costs."""
+    candidates, costs = view(batch, (count, problem.k * problem.d), np.float64), view(bars, count, np.float64)
+    survivors = count
+    limits, totals = pointer(problem.limits, np.float64), pointer(problem.totals, np.float64)
+    for c in range(count):
+        costs[c] = max(costs[c], problem.best_cost)
+    if problem.coarse_tiles and costs[0] < np.inf:
+        # The screen rests for a while when it spares less work than it costs.
+        if problem.screen_credit >= 0:
+            survivors = _screen(problem, candidates, costs)
+            price = 0.1 + 0.5 * problem.coarse_d / problem.d  # in exact evaluations
+            credit = min(problem.screen_credit + count * (1 - price) - survivors, 32.0)
+            problem.screen_credit = credit if credit >= 0 else 32 * credit
+        else:
+            problem.screen_credit += count
+    if survivors:
+        for c in range(count):
+            limits[c] = costs[c] * _ANY_ORDER
+        _sweep(problem, problem.sum_exact, problem.tiles, 8, address_of(candidates), count)
+    for c in range(count):
+        problem.spent += problem.n * problem.k
+        costs[c] = totals[c] if totals[c] < costs[c] else np.inf
+        note(problem, candidates[c], costs[c])
+    return 0
+
+
+@cache
+def batch_evaluator() -> Any:
+    """Algorithms call it by address, so that it is compiled once and not into each of them."""
+    return callback(_evaluate_batch, numba.int64(numba.from_dtype(STATE), *[numba.int64] * 3), "all")

@@ -1,0 +1,125 @@
+"""One run of one algorithm on one problem, and its result. The estimator, the CLI and studies all use it."""
+
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swarmclust.algorithms.algorithm import Algorithm
+from swarmclust.algorithms.effort import Effort
+from swarmclust.engine.crew import crew
+from swarmclust.engine.draws import generator
+from swarmclust.engine.evaluation import Floats
+from swarmclust.engine.problem import MOST_CLUSTERS, BudgetSpent, Problem
+from swarmclust.engine.rows import Rows
+from swarmclust.errors import InputError, whole_number
+
+_WORTH_THREADS = 2_000_000  # n·k·d
+
+
+@dataclass(frozen=True)
+class Solution:
+    centres: Floats  # (k, d)
+    labels: NDArray[np.int64]
+    distances: Floats  # from each row to its centre
+    cost: float
+    evaluations: int
+    trace: Floats  # (improvements, 2): evaluations spent, best cost so far
+    seconds: float
+
+
+def count_workers(n_jobs: int | None) -> int:
+    """As in scikit-learn: None is one, -1 is every core, -2 all but one."""
+    jobs = 1 if n_jobs is None else whole_number(n_jobs, "The number of jobs", -1024, 1024)
+    if jobs == 0:
+        raise InputError("The number of jobs cannot be 0; use -1 for every core.")
+    if jobs > 0:
+        return jobs
+    import joblib  # it knows of containers' quotas
+
+    return max(1, int(joblib.cpu_count()) + 1 + jobs)
+
+
+def check_clusters(rows: Rows, k: object) -> int:
+    k = whole_number(k, "The number of clusters", most=MOST_CLUSTERS)
+    distinct = rows.count_distinct(k)
+    if distinct < k:
+        raise InputError(f"Cannot form {k:,} clusters from only {distinct:,} distinct row(s).")
+    return k
+
+
+def pose(rows: Rows, k: int, algorithm: Algorithm, effort: Effort) -> Problem:
+    """The problem for one run. A user's function has no iterations, so it gets N·T evaluations."""
+    unstated = None if algorithm.built_in else effort.population * effort.iterations
+    return Problem(rows, k, budget=effort.max_evaluations or unstated)
+
+
+def solve(problem: Problem, algorithm: Algorithm, effort: Effort, seed: int | None) -> Solution:
+    """Run the algorithm, and score what it returns: no method grades itself."""
+    rng, start = generator(seed), time.perf_counter()
+    if algorithm.built_in:
+        found = algorithm.search(problem, rng, effort, **algorithm.params)
+    else:
+        found = _run_function(problem, algorithm, rng)
+    seconds = time.perf_counter() - start
+    centres = np.array(found, np.float64).reshape(problem.k, problem.d)
+    cost, trace = problem.cost(centres), problem.trace
+    if not len(trace) or cost < trace[-1, 1]:
+        trace = np.vstack([trace, [problem.evaluations, cost]])
+    return Solution(centres, *problem.nearest(centres), cost, problem.evaluations, trace, seconds)
+
+
+def _run_function(problem: Problem, algorithm: Algorithm, rng: np.random.Generator) -> Floats:
+    found = None
+    with suppress(BudgetSpent):
+        found = algorithm.search(problem, rng, **algorithm.params)
+    if found is None:
+        if not problem.evaluations and not problem.cancelled:
+            raise InputError(f"{algorithm.name} neither evaluated a candidate nor returned centres.")
+        return problem.best
+    shapes = (problem.dimension,), (problem.k, problem.d)
+    with suppress(ValueError, TypeError):
+        centres = np.asarray(found, np.float64)
+        if centres.shape in shapes and np.isfinite(centres).all():
+            return centres
+    raise InputError(
+        f"{algorithm.name} must return None or finite centres of shape {shapes[0]} or {shapes[1]}."
+    )
+
+
+def fit(
+    rows: Rows, k: int, algorithm: Algorithm, effort: Effort, seed: int | None, n_jobs: int | None
+) -> Solution:
+    """One run on its own: threads share a large table's rows, and Ctrl-C stops it."""
+    problem = pose(rows, check_clusters(rows, k), algorithm, effort)
+    large = problem.n * problem.dimension >= _WORTH_THREADS
+    threads = count_workers(n_jobs if large or n_jobs != -1 else 1)
+
+    def run() -> Solution:
+        with crew(problem.state, min(threads, problem.state["stripes"]) if large else 1):
+            return solve(problem, algorithm, effort, seed)
+
+    if not algorithm.built_in:
+        return run()
+
+    # Compiled code never looks at signals, so it runs aside while this thread waits for one.
+    outcome: Future[Solution] = Future()
+
+    def run_aside() -> None:
+        try:
+            outcome.set_result(run())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run_aside, daemon=True).start()
+    try:
+        while not outcome.done():
+            with suppress(TimeoutError):  # on Windows, only a timed wait can be interrupted
+                outcome.exception(timeout=0.2)
+        return outcome.result()
+    finally:
+        problem.cancel()
