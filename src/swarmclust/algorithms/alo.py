@@ -9,6 +9,8 @@ Every coordinate of every ant needs two new walks of T steps. Each is drawn whol
 packed bits, 16 steps to a word, with many walks side by side in vector registers.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
@@ -18,50 +20,56 @@ from swarmclust.algorithms.ranking import admit
 from swarmclust.engine.compiler import entry, inlined, routine
 from swarmclust.engine.draws import random_bits, uniform_points
 from swarmclust.engine.evaluation import Floats, assign, best, clip, evaluate_all, exhausted, lower, upper
-from swarmclust.engine.memory import address_of, view
 from swarmclust.engine.problem import Problem
 from swarmclust.engine.state import State
-from swarmclust.errors import choose
+from swarmclust.errors import choose, whole_number
 
 
 def alo(problem: Problem, rng: Generator, effort: Effort, *, reading: str = "default") -> Floats:
     refresh = choose(reading, ("default", "reference"), "reading") == "default"
     size = effort.size(problem.dimension)
-    _search(problem.screened, rng, size, effort.steps(each=size), refresh)
+    iterations = whole_number(
+        effort.steps(each=size), "ALO's iterations", most=10**7
+    )  # walks stay in 16 bits
+    _search(problem.screened, rng, size, iterations, refresh)
     return problem.best
 
 
 @inlined
-def _wander(rng: Generator, words: NDArray[np.int64], walks: NDArray[np.int32], steps: int) -> None:
-    """Continue walks, given as rows of position, lowest and highest point, by random steps of ±1."""
-    at, lowest, highest = walks[0], walks[1], walks[2]
-    bits = view(address_of(words), len(at), np.int16)
+def _step(room: Any, bits: Any, bit: int, left: int) -> Any:
+    """One step of a walk, known by its room: how far it is above its lowest point and below its highest."""
+    size = np.int16(bit < left)
+    move = size if np.int16(bits & np.int16(1 << bit)) else np.int16(-size)
+    return max(np.int16(room[0] + move), np.int16(0)), max(np.int16(room[1] - move), np.int16(0))
+
+
+@routine
+def _walk(rng: Generator, count: int, steps: int) -> NDArray[np.int16]:
+    """The room of `count` new walks, a multiple of 4. It is all 16-bit, so that 32 fit a register."""
+    rooms, words = np.zeros((2, count), np.int16), np.empty(count // 4, np.int64)
+    below, above = rooms[0], rooms[1]
     for left in range(steps, 0, -16):
         for word in range(len(words)):
             words[word] = random_bits(rng)
-        for w in range(len(at)):  # in 16-bit integers, so that 32 walks fit a register
-            here = low = high = np.int16(0)
-            for bit in range(16):
-                size = np.int16(bit < left)
-                here = np.int16(here + (size if bits[w] >> bit & 1 else -size))
-                low, high = min(low, here), max(high, here)
-            lowest[w], highest[w] = (
-                min(lowest[w], np.int32(at[w] + low)),
-                max(highest[w], np.int32(at[w] + high)),
-            )
-            at[w] += here
+        bits = words.view(np.int16)
+        for bit in range(0, min(left, 16), 4):
+            for w in range(count):
+                room = _step(_step((below[w], above[w]), bits[w], bit, left), bits[w], bit + 1, left)
+                below[w], above[w] = _step(_step(room, bits[w], bit + 2, left), bits[w], bit + 3, left)
+    return rooms
 
 
 @routine
 def walk_fractions(rng: Generator, count: int, step: int, length: int) -> Floats:
-    """Where new walks of `length` steps stand after `step`, between their lowest (0) and highest (1)."""
-    walks, words = np.zeros((3, -(-count // 32) * 32), np.int32), np.empty(-(-count // 32) * 8, np.int64)
-    fractions = np.empty(count)
-    _wander(rng, words, walks, step)
-    assign(fractions, walks[0])
-    _wander(rng, words, walks, length - step)
+    """Where new walks of `length` steps stand after `step`, between their lowest (0) and highest (1).
+
+    Seen from that step, the past and the future are two independent walks.
+    """
+    padded, fractions = -(-count // 32) * 32, np.empty(count)
+    past, future = _walk(rng, padded, step), _walk(rng, padded, length - step)
     for w in range(count):
-        fractions[w] = (fractions[w] - walks[1, w]) / (walks[2, w] - walks[1, w])
+        below, above = max(past[0, w], future[0, w]), max(past[1, w], future[1, w])
+        fractions[w] = below / (below + above)
     return fractions
 
 

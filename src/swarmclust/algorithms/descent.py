@@ -103,8 +103,9 @@ def can_pay(problem: State, distances: int) -> bool:
 
 @inlined
 def _slice(problem: State, clusters: Clusters, part: int) -> tuple[int, int]:
-    slices = len(clusters.scratch)
-    return problem.n * part // slices, problem.n * (part + 1) // slices
+    """The rows of a slice. It starts with a tile."""
+    size = -(-problem.n // (TILE * len(clusters.scratch))) * TILE
+    return part * size, min((part + 1) * size, problem.n)
 
 
 @shared
@@ -144,9 +145,10 @@ def descend(problem: State, clusters: Clusters, centres: Floats, bar: float, set
     if cost < np.inf:
         cost -= _begin(problem, clusters, centres)
 
-    while cost < np.inf and can_pay(problem, problem.n * (k + 3) + k * (k + 1)):
+    while cost < np.inf and can_pay(problem, problem.n * (2 * k + 3) + k * (k + 1)):
         _measure_shifts(problem, clusters, centres)
         _scan(problem, len(clusters.scratch), (problem, clusters, centres))
+        _resolve(problem, len(clusters.scratch), (problem, clusters, centres))
         assign(flat(clusters.previous[:k]), flat(centres))
         gain = _transfer(problem, clusters, centres)
         if problem.objective == DISTANCE:
@@ -250,7 +252,7 @@ def _measure_shifts(problem: State, clusters: Clusters, centres: Floats) -> None
 
 @shared
 def _scan(arguments: Any, part: int) -> None:
-    """Bring a slice's bounds up to date, and find the two nearest centres of the rows in doubt."""
+    """Bring a slice's bounds up to date, and list its rows in doubt."""
     problem, clusters, centres = arguments
     X, labels, near, far = rows(problem), clusters.labels, clusters.near, clusters.far
     pulls, radii, (start, stop) = (
@@ -258,7 +260,7 @@ def _scan(arguments: Any, part: int) -> None:
         clusters.slice_radii[part],
         _slice(problem, clusters, part),
     )
-    doubtful, tile, lazy = clusters.doubtful[start:stop], clusters.scratch[part], problem.objective == SSE
+    doubtful, lazy = clusters.doubtful[start:stop], problem.objective == SSE
     change, measured, doubts = 0.0, 0, 0
     for c in range(len(centres)):
         radii[c] = 0.0
@@ -282,30 +284,46 @@ def _scan(arguments: Any, part: int) -> None:
             doubtful[doubts] = row
             doubts += 1
 
-    listed, d = 0, problem.d
-    for first in range(0, doubts, TILE):
-        count = min(TILE, doubts - first)
-        for lane in range(count):
-            row = doubtful[first + lane]
-            for j in range(d):
-                tile[j * TILE + lane] = X[row, j]
-        answers = address_of(tile) + 8 * d * TILE
-        call(
-            problem.rank,
-            np.int64,
-            (address_of(tile), TILE, d, address_of(centres), len(centres), answers, answers + 8 * TILE),
-        )
-        for lane in range(count):
-            row = doubtful[first + lane]
-            other, rival = untag(tile[d * TILE + lane])
-            if rival == labels[row]:
-                other, rival = untag(tile[(d + 1) * TILE + lane])
-            far[row], clusters.rivals[row] = as_distance(other, problem.objective), rival
-            if _worth_moving(problem, clusters, row, cost_of(problem, near[row]), cost_of(problem, far[row])):
+    tallies = clusters.slice_tallies[part]
+    tallies[0], tallies[1], tallies[2] = change, measured, doubts
+
+
+@shared
+def _resolve(arguments: Any, part: int) -> None:
+    """Find the nearest other centre of a slice's rows in doubt, and keep on its list those that should move."""
+    problem, clusters, centres = arguments
+    X, d, k, tallies = rows(problem), problem.d, len(centres), clusters.slice_tallies[part]
+    doubtful, scratch = clusters.doubtful[_slice(problem, clusters, part)[0] :], clusters.scratch[part]
+    answers, doubts, done, listed = address_of(scratch) + 8 * d * TILE, int(tallies[2]), 0, 0
+    while done < doubts:
+        home, count = doubtful[done] // TILE * TILE, 1
+        while done + count < doubts and doubtful[done + count] < home + TILE:
+            count += 1
+        # Gathering a row takes about as long as measuring it against 16 centres.
+        in_place = count * (16 + k) > TILE * k
+        if in_place:
+            tile = problem.tiles + 8 * d * home
+            tallies[1] += min(TILE, problem.n - home) * k
+        else:
+            tile, count = address_of(scratch), min(TILE, doubts - done)
+            tallies[1] += count * k
+            for lane in range(count):
+                for j in range(d):
+                    scratch[j * TILE + lane] = X[doubtful[done + lane], j]
+        call(problem.rank, np.int64, (tile, TILE, d, address_of(centres), k, answers, answers + 8 * TILE))
+        for place in range(count):
+            row = doubtful[done + place]
+            lane = row - home if in_place else place
+            other, rival = untag(scratch[d * TILE + lane])
+            if rival == clusters.labels[row]:
+                other, rival = untag(scratch[(d + 1) * TILE + lane])
+            clusters.far[row], clusters.rivals[row] = as_distance(other, problem.objective), rival
+            own = cost_of(problem, clusters.near[row])
+            if _worth_moving(problem, clusters, row, own, as_cost(other, problem.objective)):
                 doubtful[listed] = row
                 listed += 1
-    tallies = clusters.slice_tallies[part]
-    tallies[0], tallies[1], tallies[2] = change, measured + doubts * len(centres), listed
+        done += count
+    tallies[2] = listed
 
 
 @inlined
@@ -324,7 +342,7 @@ def _worth_moving(problem: State, clusters: Clusters, row: int, own: float, othe
 
 @inlined
 def _transfer(problem: State, clusters: Clusters, centres: Floats) -> float:
-    """Move the rows that `_scan` listed. Returns the gain since the scan before."""
+    """Move the rows that `_resolve` listed. Returns the gain since the scan before."""
     X, sizes, near, far, gain = rows(problem), clusters.sizes, clusters.near, clusters.far, 0.0
     clusters.changed.fill(False)
     for part in range(len(clusters.scratch)):

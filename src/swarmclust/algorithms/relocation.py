@@ -17,7 +17,15 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from swarmclust.algorithms.descent import Clusters, assign_all, can_pay, cost_of, descend, make_clusters
+from swarmclust.algorithms.descent import (
+    Clusters,
+    Integers,
+    assign_all,
+    can_pay,
+    cost_of,
+    descend,
+    make_clusters,
+)
 from swarmclust.algorithms.effort import Effort
 from swarmclust.engine.compiler import entry, inlined, routine
 from swarmclust.engine.draws import pick
@@ -37,7 +45,7 @@ def relocation_search(
     problem: Problem, rng: Generator, effort: Effort, *, patience: int | None = None
 ) -> Floats:
     if patience is None:  # on a small table, trials cost next to nothing
-        patience = min(max(2 * 10**7 // (problem.n * problem.dimension), 30), 200)
+        patience = min(max(2 * 10**7 // (problem.n * problem.dimension), 30, problem.k), 200)
     patience = whole_number(patience, "patience", least=0, most=10**15)
     _search(problem.state, rng, patience if problem.budget is None else 1 << 62)
     return problem.best
@@ -48,7 +56,8 @@ def _search(problem: State, rng: Generator, patience: int) -> None:
     k = problem.k
     breath = min(_DEEPEST_BREATH, (k + 1) // 2, problem.n - k) if k > 1 else 0
     clusters, room = make_clusters(problem, k + breath), np.empty((k + breath, problem.d))
-    trial, costs = room[:k], np.empty(problem.n)  # each row's cost in the best clustering
+    trial = room[:k]
+    costs, labels = np.empty(problem.n), np.zeros(problem.n, np.int64)  # each row's, in the best clustering
     _seed(problem, rng, clusters, trial, costs)
     mark, idle, extra = np.inf, 0, 0
 
@@ -65,7 +74,7 @@ def _search(problem: State, rng: Generator, patience: int) -> None:
             clip(problem, flat(trial))  # a lengthened step can overshoot
             evaluate(problem, flat(trial), np.inf)
             for row in range(problem.n if cost < np.inf else 0):
-                costs[row] = cost_of(problem, clusters.near[row])
+                costs[row], labels[row] = cost_of(problem, clusters.near[row]), clusters.labels[row]
         if problem.best_cost > before * (1 - _WORTHWHILE):
             breath = max(breath - 1, 0)
         idle += 1
@@ -81,11 +90,10 @@ def _search(problem: State, rng: Generator, patience: int) -> None:
 
         assign(flat(trial), best(problem))
         chance = rng.random()
-        if breath or (chance < 0.25 and len(room) > k):
-            extra = max(breath, 1)
-            for c in range(k, k + extra):
-                assign(room[c], rows(problem)[_draw_row(rng, costs)])
-        elif chance < 0.6:
+        if breath or (chance < 0.4 and len(room) > k):
+            extra = breath if breath else 1 + pick(rng, len(room) - k)
+            _breathe_in(problem, rng, costs, labels, room[k : k + extra], 0.0 if breath else 3 * rng.random())
+        elif chance < 0.7:
             row = _draw_row(rng, costs) if rng.random() < 0.5 else pick(rng, problem.n)
             assign(trial[pick(rng, k)], rows(problem)[row])
         else:
@@ -131,6 +139,27 @@ def _seed(problem: State, rng: Generator, clusters: Clusters, centres: Floats, c
                 assign(kept, clusters.near)
         if lowest < np.inf:
             assign(costs, kept)
+
+
+@routine
+def _breathe_in(
+    problem: State, rng: Generator, costs: Floats, labels: Integers, new: Floats, noise: float
+) -> None:
+    """Put each new centre on a row of a costly cluster: the costliest, if there is no `noise`."""
+    totals = np.zeros(problem.k)
+    for row in range(problem.n):
+        totals[labels[row]] += costs[row]
+    priorities = totals.copy()
+    for c in range(problem.k):
+        priorities[c] *= 1 + noise * rng.random()
+    for centre in new:
+        cluster = priorities.argmax()
+        left, priorities[cluster] = totals[cluster] * rng.random(), -1.0
+        for row in range(problem.n):
+            left -= costs[row] * (labels[row] == cluster)
+            if left < 0:
+                break
+        assign(centre, rows(problem)[row])
 
 
 @routine
