@@ -1,0 +1,3 @@
+from swarmclust.cli import main
+
+main()
