@@ -1,12 +1,14 @@
 """Data, clocks and printing for the benchmarks."""
 
+import os
 import time
+from contextlib import contextmanager
 
 import numpy as np
 from sklearn.datasets import load_digits, make_blobs
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from swarmclust import load_dataset
+from swarmclust import SwarmClustering, load_dataset
 from swarmclust.output.tables import Table
 
 
@@ -32,3 +34,29 @@ def report(frame, caption=""):
     blas = {library.get("architecture") for library in threadpool_info() if library["user_api"] == "blas"}
     formats = dict.fromkeys(frame.select_dtypes("float").columns, ".3g")
     print(Table(frame, caption or f"BLAS kernel: {', '.join(map(str, blas))}", formats=formats).to_markdown())
+
+
+@contextmanager
+def one_core():
+    """One BLAS thread, and one core: pygmo's idle threads spin."""
+    cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    if cores:
+        os.sched_setaffinity(0, {min(cores)})
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        if cores:
+            os.sched_setaffinity(0, cores)
+
+
+def geometric_mean(values):
+    return float(np.exp(np.log(values).mean()))
+
+
+def our_seconds(X, k, algorithm, iterations, seed=0, **options):
+    """Seconds per evaluation of a whole fit, set-up included."""
+    model = SwarmClustering(
+        k, algorithm=algorithm, iterations=iterations, random_state=seed, n_jobs=1, **options
+    )
+    return timed(lambda: model.fit(X)) / model.n_evaluations_

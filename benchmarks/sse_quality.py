@@ -9,11 +9,10 @@ import sys
 import numpy as np
 import pandas as pd
 from bkmeans import BKMeans
-from common import blobs, real, report, timed
+from common import blobs, one_core, real, report, timed
 from sklearn import datasets
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
-from threadpoolctl import threadpool_limits
 
 from swarmclust import SwarmClustering
 
@@ -84,6 +83,6 @@ def compare(name, X, k, seeds):
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
+    with one_core():
         compare("warm-up", real("iris")[0], 3, 1)
         report(pd.DataFrame([compare(*case) for case in cases()]))

@@ -84,7 +84,8 @@ class Experiments:
         }
         scale = fit_scaling(np.zeros((1, 1)), scale).name
         context = {"objective": objective, "scale": scale, "shift": float(shift)}
-        cells, described, found = [], {}, {}
+        cells, described = [], {}
+        found: dict[Any, pd.DataFrame] = {}
         for name in datasets:
             dataset = self.dataset(name)
             workload = dataset and _workload(dataset, objective, scale, shift)

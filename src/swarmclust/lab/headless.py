@@ -46,10 +46,9 @@ def run_notebook(name: str, parameters: dict[str, Any], out: Path) -> None:
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if not _is_progress(output)]
     write_text(target, nbformat.writes(notebook) + "\n")
-    page = HTMLExporter(require_js_url="", exclude_input_prompt=True, exclude_output_prompt=True)
-    write_text(
-        target.with_suffix(".html"), page.from_notebook_node(notebook, {"metadata": {"name": name}})[0]
-    )
+    exporter = HTMLExporter(require_js_url="", exclude_input_prompt=True, exclude_output_prompt=True)
+    page = exporter.from_notebook_node(notebook, {"metadata": {"name": name}})[0]
+    write_text(target.with_suffix(".html"), re.sub(r'(href="\d\d_\w+)\.ipynb"', r'\1.html"', page))
 
 
 def _is_progress(output: Any) -> bool:

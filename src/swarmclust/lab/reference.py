@@ -29,7 +29,7 @@ def _rows_of_cells() -> dict[tuple[str, str], np.ndarray]:
 
 
 def stored_runs(dataset: str, settings: str, runs: int) -> pd.DataFrame | None:
-    rows = _rows_of_cells().get((dataset, settings), [])
+    rows = _rows_of_cells().get((dataset, settings), np.empty(0, int))
     return reference_runs().iloc[rows[:runs]] if len(rows) >= runs else None
 
 

@@ -94,7 +94,7 @@ def heavy_tails(beta: float, seed: int) -> Figure:
     for colour, (name, values) in zip(_HUES, steps.items(), strict=False):
         beyond = 1 - np.searchsorted(np.sort(np.abs(values)), sizes) / count
         left.loglog(sizes[beyond > 0], beyond[beyond > 0], color=colour, label=name)
-        right.plot(values[:300].cumsum(), color=colour, linewidth=0.9)
+        right.plot(values[:100].cumsum(), color=colour, linewidth=0.9)
     left.set(xlabel="Step size", ylabel="Share of steps that are larger", ylim=(1e-4, 1.3))
     right.set(xlabel="Steps", ylabel="Position of a walk")
     legend_above(figure, left)

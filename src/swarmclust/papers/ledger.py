@@ -21,7 +21,7 @@ def kite_readings(lab: Lab) -> Readings:
 
 
 def coyote_readings(lab: Lab) -> Readings:
-    changes = {OURS: {}} | coyote.READINGS
+    changes: dict[str, dict[str, str]] = {OURS: {}} | coyote.READINGS
     return {
         name: list(coyote_claims.about_the_results(coyote.study(lab, coyote.METHODS, False, **how)))
         for name, how in changes.items()
