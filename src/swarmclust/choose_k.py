@@ -7,6 +7,8 @@ no distances between rows. It cannot judge k = 1, so data without clusters still
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from swarmclust.engine.rows import Rows
 from swarmclust.errors import InputError, whole_number
 from swarmclust.solve import Solution
@@ -23,10 +25,13 @@ def choose_k(rows: Rows, most: int, fit: Callable[[int], Solution]) -> tuple[Sol
     scores: dict[int, float] = {}
     for k in range(2, most + 1):
         solution = fit(k)
-        if solution.labels.min() == solution.labels.max():
+        used = np.count_nonzero(np.bincount(solution.labels))
+        if used == 1:
             scores[k] = 0.0
+        elif rows.count_distinct(k + 1) == used:  # no spread within clusters, which scikit-learn scores as 1
+            scores[k] = math.inf
         else:
-            scores[k] = float(calinski_harabasz_score(rows.X, solution.labels)) if solution.cost else math.inf
+            scores[k] = float(calinski_harabasz_score(rows.X, solution.labels))
         if max(scores, key=scores.__getitem__) == k:
             chosen = solution
     return chosen, scores

@@ -128,4 +128,3 @@ def _search(problem: State, rng: Generator, size: int, iterations: int, refresh:
             assign(first_costs, costs)
         if not refresh:
             assign(costs, first_costs)
-            costs[0] = problem.best_cost

@@ -31,6 +31,8 @@ _SLICE_ROWS = 4096  # threads share out slices of at least this many rows, and a
 _SLICES = 16
 _WEIGHT, _ROWS_ON_IT = -2, -1  # the last two columns of `pulls`
 _HORIZON = 50  # a descent is given up when this many more such iterations would not reach the bar
+_ROUNDING = 2.0**-48  # the relative error that a mean may gather as rows come and go
+_MOST_ITERATIONS = 100_000  # only rounding could keep a descent going for so long
 
 
 class Clusters(NamedTuple):
@@ -145,7 +147,10 @@ def descend(problem: State, clusters: Clusters, centres: Floats, bar: float, set
     if cost < np.inf:
         cost -= _begin(problem, clusters, centres)
 
-    while cost < np.inf and can_pay(problem, problem.n * (2 * k + 3) + k * (k + 1)):
+    for _ in range(_MOST_ITERATIONS):
+        # Gains are subtracted from the first cost, so rounding can take a cost of zero below zero.
+        if not (0 < cost < np.inf and can_pay(problem, problem.n * (2 * k + 3) + k * (k + 1))):
+            break
         _measure_shifts(problem, clusters, centres)
         _scan(problem, len(clusters.scratch), (problem, clusters, centres))
         _resolve(problem, len(clusters.scratch), (problem, clusters, centres))
@@ -290,7 +295,7 @@ def _scan(arguments: Any, part: int) -> None:
 
 @shared
 def _resolve(arguments: Any, part: int) -> None:
-    """Find the nearest other centre of a slice's rows in doubt, and keep on its list those that should move."""
+    """Find the nearest other centre of a slice's rows in doubt, and keep listed those that should move."""
     problem, clusters, centres = arguments
     X, d, k, tallies = rows(problem), problem.d, len(centres), clusters.slice_tallies[part]
     doubtful, scratch = clusters.doubtful[_slice(problem, clusters, part)[0] :], clusters.scratch[part]
@@ -354,7 +359,12 @@ def _transfer(problem: State, clusters: Clusters, centres: Floats) -> float:
             if problem.objective == SSE:  # the means have moved with each row before this one
                 own, other = between(problem, X, row, centres, old), between(problem, X, row, centres, new)
                 problem.spent += 2
-                if not _worth_moving(problem, clusters, row, own, other):
+                # Far from the origin the means are coarse, and a tied row would go back and forth.
+                blur = 0.0
+                for j in range(problem.d):
+                    x = X[row, j]
+                    blur += _ROUNDING * abs(x) * (abs(x - centres[old, j]) + abs(x - centres[new, j]))
+                if not _worth_moving(problem, clusters, row, own, other + blur):
                     continue
                 leaving, joining = 1 / (sizes[old] - 1), 1 / (sizes[new] + 1)
                 for j in range(problem.d):

@@ -50,6 +50,8 @@ def hybrid(
         return np.minimum(within.lower + unit * (within.upper - within.lower), within.upper)
 
     centres, labels = lloyd(problem, distinct_rows(problem.X, problem.k, rng), effort.steps(each=1))
+    if problem.cancelled:  # the rows may have no labels yet
+        return centres
     if joint:
         points = start_points(problem)
         points[0] = centres.ravel()

@@ -71,7 +71,7 @@ def _iterate(problem: State, euclidean: int, centres: Floats, iterations: int) -
                         sizes[cluster] += sign
                         for feature in range(problem.d):
                             sums[cluster, feature] += sign * (X[row, feature] - origin[feature])
-        if not changed:
+        if not changed and sizes.min():
             break
         for cluster in range(k):
             if sizes[cluster]:

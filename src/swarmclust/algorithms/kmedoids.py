@@ -70,7 +70,7 @@ def _pam(problem: State) -> NDArray[np.int64]:
                 cost = costs[candidate, row]
                 added += min(cost, nearest[row])
                 losses[owner[row]] += min(cost, second[row]) - min(cost, nearest[row])
-            slot = losses.argmin() if placed == k else placed
+            slot = int(losses.argmin()) if placed == k else placed
             if added + losses[slot] < lowest:
                 lowest, best_slot, best_row = added + losses[slot], slot, candidate
         if placed == k and lowest >= current * (1 - 1e-11):

@@ -67,13 +67,19 @@ def _import_function(reference: str) -> Callable[..., Any]:
         raise InputError(f"Give your own algorithm as module:function, not {reference!r}.")
     if str(folder.resolve()) not in sys.path:
         sys.path.insert(0, str(folder.resolve()))
+    importlib.invalidate_caches()  # the file may be newer than Python's list of the folder
     try:
         module = importlib.import_module(module_name)
     except ModuleNotFoundError as error:
-        if not module_name.startswith(error.name or "?"):
+        if not f"{module_name}.".startswith(f"{error.name}."):
             raise  # the user's module imports something that is missing
         raise InputError(
             f"Cannot find the module {place!r}; run this from the folder that holds it."
         ) from None
+    loaded = Path(getattr(module, "__file__", None) or "")
+    if place.endswith(".py") and loaded.resolve() != Path(place).resolve():
+        raise InputError(
+            f"Cannot load {place}, as another module is called {module_name!r}; rename the file."
+        )
     functions = [key for key, value in vars(module).items() if callable(value)]
     return getattr(module, name if name in functions else choose(name, functions, f"function in {place}"))

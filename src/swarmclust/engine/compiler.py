@@ -1,6 +1,7 @@
 """The ways in which we ask Numba to compile a function. `fastmath` is never on."""
 
 import os
+import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -10,25 +11,34 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import numba
-from numba.extending import register_jitable
+from numba import extending
 
 from swarmclust.locations import cache_folder
 from swarmclust.sources import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-CPU = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
+NUMBA_SETTINGS: Any = numba.config  # filled in as Numba starts, out of a type checker's sight
+CPU = NUMBA_SETTINGS.CPU_NAME or llvmlite.binding.get_host_cpu_name()
+_ROOM = 20_000_000  # bytes; on a fuller disk, Numba would fail while saving what it has compiled
 _redirecting = threading.Lock()
+
+
+def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A step written in LLVM instructions. Callers leave out its first parameter, which is Numba's."""
+    return extending.intrinsic(function)
 
 
 def inlined(function: Function) -> Function:
     """A small step of compiled code, copied into its callers. It counts no references, which is slow,
     and so may neither allocate nor return an array."""
-    return cast(Function, register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function))
+    return cast(
+        Function, extending.register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function)
+    )
 
 
 def routine(function: Function) -> Function:
     """A step of compiled code that allocates or returns arrays."""
-    return cast(Function, register_jitable(error_model="numpy", _nrt=True)(function))
+    return cast(Function, extending.register_jitable(error_model="numpy", _nrt=True)(function))
 
 
 def spliced(function: Function) -> Function:
@@ -60,12 +70,12 @@ def _disk_cache(function: Callable[..., Any]) -> Iterator[bool]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
-        usable = True
+        usable = shutil.disk_usage(folder).free >= _ROOM
     except OSError:
         usable = False
     with _redirecting:
-        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        previous, NUMBA_SETTINGS.CACHE_DIR = NUMBA_SETTINGS.CACHE_DIR, str(folder)
         try:
             yield usable
         finally:
-            numba.config.CACHE_DIR = previous
+            NUMBA_SETTINGS.CACHE_DIR = previous

@@ -15,9 +15,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from swarmclust.engine.compiler import entry, inlined, spliced
+from swarmclust.engine.compiler import entry, inlined, intrinsic, spliced
 from swarmclust.engine.memory import call
 from swarmclust.engine.state import STATE, State
 
@@ -125,9 +124,10 @@ def crew(state: State, threads: int) -> Iterator[None]:
     if threads < 2:
         yield
         return
-    pause = (
-        ctypes.windll.kernel32.SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
-    )
+    if sys.platform == "win32":
+        pause = ctypes.windll.kernel32.SwitchToThread
+    else:
+        pause = ctypes.CDLL(None).sched_yield
     state["pause"] = ctypes.cast(pause, ctypes.c_void_p).value
     _help(state)  # compiles here, and returns at once
     state["helpers"] = threads - 1

@@ -14,7 +14,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmclust.engine.compiler import callback, inlined
+from swarmclust.engine.compiler import NUMBA_SETTINGS, callback, inlined
 from swarmclust.engine.memory import advance, pointer
 from swarmclust.engine.simd import (
     TILE_BYTES,
@@ -36,7 +36,7 @@ OBJECTIVES = ("distance", "sse", "manhattan")
 DISTANCE, SSE, MANHATTAN = range(3)
 TILE = TILE_BYTES // 8
 
-_FEATURES = numba.config.CPU_FEATURES
+_FEATURES = NUMBA_SETTINGS.CPU_FEATURES
 if _FEATURES is None:
     _FEATURES = llvmlite.binding.get_host_cpu_features().flatten()
 # As many centres per pass as the registers hold. The number changes no result.

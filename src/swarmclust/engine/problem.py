@@ -18,7 +18,7 @@ from swarmclust.errors import InputError, whole_number
 
 MOST_CLUSTERS = 5_000
 _UNLIMITED = 1 << 62
-_TRACE_ROOM = 1 << 18  # improvements; memory is taken only as they come
+_TRACE_ROOM = 250_000  # improvements. Under 4 MB, NumPy asks for no huge pages: memory is taken as they come
 
 
 class BudgetSpent(BaseException):
@@ -154,7 +154,7 @@ class Problem:
         single = array.shape[1:] not in shapes
         if single and array.shape not in shapes:
             raise InputError(f"A candidate must have shape {shapes[0]} or {shapes[1]}, not {array.shape}.")
-        batch = np.require(array, np.float64, "CAW").reshape(-1, self.dimension)
+        batch = np.require(array, np.float64, ["C", "A", "W"]).reshape(-1, self.dimension)
         with self._evaluating:
             costs, paid = _evaluate(self.state, batch)
         if paid < 0:
@@ -165,7 +165,10 @@ class Problem:
 
     def nearest(self, centres: Floats) -> tuple[NDArray[np.int64], Floats]:
         """Each row's nearest centre and its distance from it. For reports: it is not charged."""
-        return _nearest(self.state, np.require(centres, np.float64, "CAW").reshape(self.k, self.d))
+        centres = np.require(centres, np.float64, ["C", "A", "W"]).reshape(self.k, self.d)
+        with self._evaluating:
+            found = _nearest(self.state, centres)
+        return Problem(self.rows, self.k).nearest(centres) if self.cancelled else found  # it skipped rows
 
     def cost(self, centres: Floats) -> float:
         """The objective, to the same bit as `evaluate` gives. For reports: it is not charged."""

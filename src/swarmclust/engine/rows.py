@@ -40,7 +40,7 @@ class Rows:
     def __init__(self, X: Any, objective: str = "distance", members: NDArray[np.int64] | None = None) -> None:
         self.objective = choose(objective, OBJECTIVES, "objective")
         self.code = OBJECTIVES.index(self.objective)
-        self.X = np.require(X, np.float64, "CA").view()
+        self.X = np.require(X, np.float64, ["C", "A"]).view()
         self.X.flags.writeable = False
         if self.X.ndim != 2 or not self.X.size:
             raise InputError(f"The data must be a table with rows and columns, not of shape {self.X.shape}.")

@@ -20,6 +20,7 @@ from swarmclust.engine.evaluation import Floats
 from swarmclust.engine.kernel import MANHATTAN, SSE, as_cost, empty_tiles
 
 _UNIT = 1.01 * 2.0**-24
+_UNDERFLOW = 2.0**-60  # per row: squares below the normal range round by more than u
 _NEGLIGIBLE = 1e-5  # of the total spread. It decides speed only.
 
 
@@ -40,7 +41,7 @@ def make_screen(tiles: Floats, n: int, middle: Floats, spread: float, objective:
         columns = np.arange(len(shares))
     coarse = empty_tiles(n, len(columns), np.float32)
     size = _coarsen(tiles, columns, middle, scale, coarse, objective)
-    offset = 2 * _UNIT * (math.sqrt(size) if objective == SSE else size)
+    offset = 2 * _UNIT * (math.sqrt(size) if objective == SSE else size) + n * _UNDERFLOW
     return Screen(coarse, columns, scale, offset, (1 + _UNIT) ** (len(columns) + 16))
 
 

@@ -10,7 +10,9 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
+
+from swarmclust.engine.compiler import intrinsic
 
 TILE_BYTES = 256  # 32 doubles or 64 floats: four AVX-512 registers
 TAG_MASK = (1 << 13) - 1  # the last bits of a tagged number hold an index

@@ -100,7 +100,8 @@ def _evaluate_batch(problem: State, batch: int, count: int, bars: int) -> int:
         _sweep(problem, problem.sum_exact, problem.tiles, 8, address_of(candidates), count)
     for c in range(count):
         problem.spent += problem.n * problem.k
-        costs[c] = totals[c] if totals[c] < costs[c] else np.inf
+        # A cancelled sweep has skipped rows, so its totals are too low.
+        costs[c] = totals[c] if totals[c] < costs[c] and not problem.cancelled else np.inf
         note(problem, candidates[c], costs[c])
     return 0
 
