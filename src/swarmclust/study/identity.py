@@ -2,13 +2,14 @@
 
 import dis
 import hashlib
-import importlib
+import io
 import json
 import pickle
 import sys
 import sysconfig
 import types
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -26,8 +27,11 @@ _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "
 def code_version(recipe: Recipe) -> list[str]:
     """The source and libraries that compute and score a run. A user's function is not among them."""
     search = getattr(recipe.algorithm.search, "func", recipe.algorithm.search)
-    modules = [Recipe.__module__, *([search.__module__] if recipe.algorithm.built_in else [])]
-    return [*map(source_digest, modules), np.__version__, numba.__version__]
+    version = [source_digest(Recipe.__module__), np.__version__, numba.__version__]
+    if recipe.algorithm.built_in:  # the registry's line says which function, and which of its variants
+        variant = getattr(recipe.algorithm.search, "args", ())
+        version += [source_digest(search.__module__), f"{search.__name__}{variant}"]
+    return version
 
 
 def settings(recipe: Recipe) -> str:
@@ -56,6 +60,16 @@ def store_key(workload: Workload, recipe: Recipe) -> str | None:
         except Exception:
             return None
     return digest.hexdigest()[:32]
+
+
+def own_modules(recipe: Recipe) -> set[types.ModuleType]:
+    """The user's modules that a recipe leans on, as opposed to installed ones."""
+    seen: dict[int, Any] = {}
+    with suppress(Exception):
+        list(_pieces((recipe.algorithm.search, recipe.algorithm.params), seen))
+    names = {item.__name__ for item in seen.values() if isinstance(item, types.ModuleType)}
+    names |= {item.__module__ for item in seen.values() if isinstance(item, type | types.FunctionType)}
+    return {sys.modules[name] for name in names if name in sys.modules and not _is_installed(name)}
 
 
 def _pieces(value: Any, seen: dict[int, Any]) -> Iterator[bytes]:
@@ -87,7 +101,7 @@ def _parts(value: Any) -> list[Any]:
     if isinstance(value, property):
         return [value.fget]
     if isinstance(value, types.CodeType):
-        return [value.co_code, value.co_names, value.co_varnames, value.co_consts]
+        return [value.co_code, value.co_names, value.co_varnames, value.co_consts, value.co_exceptiontable]
     if isinstance(value, types.ModuleType):
         if _is_installed(value.__name__):
             return [value.__name__, _version(value.__name__)]
@@ -108,20 +122,37 @@ def _parts(value: Any) -> list[Any]:
         return [value.__module__, value.__qualname__, _version(value.__module__), closure]
     if not _is_installed(type(value).__module__):
         return [type(value), value.__getstate__()]
-    return [pickle.dumps(value)]
+    return _pickled_parts(value)
+
+
+def _pickled_parts(value: Any) -> list[Any]:
+    """A library's object, and the user's code inside it, which a pickle would only name."""
+    buffer, own = io.BytesIO(), []
+
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, item: Any) -> str | None:
+            if isinstance(item, type | types.FunctionType) and not _is_installed(item.__module__):
+                own.append(item)
+                return "own"
+            return None
+
+    Pickler(buffer).dump(value)
+    return [buffer.getvalue(), *own]
 
 
 def _function_parts(function: types.FunctionType) -> list[Any]:
-    parts: list[Any] = [function.__code__, function.__defaults__, function.__kwdefaults__]
+    parts: list[Any] = [function.__code__, function.__defaults__, function.__kwdefaults__, vars(function)]
     parts += [cell.cell_contents for cell in function.__closure__ or ()]
     codes = [function.__code__]
     for code in codes:
         codes += [constant for constant in code.co_consts if isinstance(constant, types.CodeType)]
-        for instruction in dis.get_instructions(code):
+        instructions = [item for item in dis.get_instructions(code) if item.opname != "EXTENDED_ARG"]
+        for place, instruction in enumerate(instructions):
             if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
                 parts.append(function.__globals__.get(instruction.argval))
             elif instruction.opname == "IMPORT_NAME":
-                parts.append(importlib.import_module(instruction.argval))
+                level, names = (item.argval for item in instructions[place - 2 : place])
+                parts.append(__import__(instruction.argval, function.__globals__, None, names, level))
     return parts
 
 
@@ -135,6 +166,8 @@ def _is_installed(module_name: str) -> bool:
 
 def _version(module_name: str) -> str:
     """An installed package's version, and its file's age for those that state none."""
+    if module_name.partition(".")[0] == "swarmclust":
+        return source_digest(module_name)
     module = sys.modules.get(module_name.partition(".")[0])
     file = getattr(module, "__file__", None)
     return f"{getattr(module, '__version__', '')} {Path(file).stat().st_mtime_ns if file else ''}"

@@ -102,11 +102,18 @@ def perform(workload: Workload, recipe: Recipe, runs: list[int], cancellation: C
             solution = solve(problem, recipe.algorithm, recipe.effort, seed)
         finally:
             cancellation.running.discard(problem)
-        if not problem.cancelled:
+        if not (problem.cancelled and cancellation.requested):  # a user's function may cancel its own run
             records.append(
                 {"run": run, "seed": seed, "k": recipe.k} | _describe(workload, solution, problem.budget)
             )
     return records
+
+
+def rehearse(recipe: Recipe, objective: str) -> None:
+    """Try a built-in algorithm on a toy. That checks its parameters and compiles it before a clock runs."""
+    if recipe.algorithm.built_in:
+        toy = Workload(np.arange(8.0).reshape(4, 2), None, objective)
+        perform(toy, Recipe(2, recipe.algorithm, Effort(recipe.effort.population, 1), 0), [0], Cancellation())
 
 
 def _describe(workload: Workload, solution: Solution, budget: int | None) -> Record:

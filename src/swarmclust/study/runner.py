@@ -22,7 +22,7 @@ from swarmclust.errors import InputError, SwarmclustError, choose, whole_number
 from swarmclust.locations import cache_folder
 from swarmclust.solve import check_clusters, count_workers
 from swarmclust.study.identity import store_key
-from swarmclust.study.record import SCHEMA, Cancellation, Recipe, Record, Workload, perform
+from swarmclust.study.record import SCHEMA, Recipe, Record, Workload, rehearse
 from swarmclust.study.store import Store, distinct_runs
 from swarmclust.study.workers import cluster, threads
 
@@ -111,13 +111,16 @@ def label_algorithms(algorithms: Any, params: Mapping[str, Any] | None = None) -
     chosen = dict(zip(labels, found, strict=True))
     for name, values in (params or {}).items():
         label = choose(getattr(name, "__name__", name), chosen, "algorithm in algorithm_params")
-        chosen[label] = chosen[label].configured({**chosen[label].params, **values})
+        merged = {**chosen[label].params, **values} if isinstance(values, Mapping) else values
+        chosen[label] = chosen[label].configured(merged)
     return chosen
 
 
 def as_workload(dataset: Dataset, objective: str, scale: str) -> Workload:
     classes = None if dataset.y is None else pd.factorize(dataset.y, use_na_sentinel=False)[0]
     X = np.asarray(dataset.X, np.float64)
+    if classes is not None and len(classes) != len(X):
+        raise InputError(f"{dataset.name} has {len(X):,} rows but {len(classes):,} class labels.")
     return Workload(fit_scaling(X, scale).apply(X), classes, objective.strip().lower())
 
 
@@ -147,7 +150,7 @@ def complete(
     runs, workers = whole_number(runs, "runs", most=MOST_RUNS), count_workers(n_jobs)
     batches = []
     for cell in cells:
-        if reuse and cell.key:
+        if cell.key and reuse:  # the key comes first: runs may change what a user's function refers to
             cell.reused = store.load(cell.key)
         missing = np.setdiff1d(np.arange(runs), cell.reused["run"].to_numpy()).tolist()
         # A user's function goes run by run, so that its exception costs no other run.
@@ -156,17 +159,11 @@ def complete(
         batches += [(cell, missing[start : start + size]) for start in range(0, len(missing), size)]
     if batches:
         unfinished = list(dict.fromkeys(cell for cell, _ in batches))
-        _rehearse(unfinished)
+        for cell in unfinished:
+            rehearse(cell.recipe, cell.workload.objective)
         workloads = list(dict.fromkeys(cell.workload for cell in unfinished))
         _compute(batches, cluster(scheduler, workloads) if scheduler else threads(workers), store, progress)
     return _collect(cells, runs)
-
-
-def _rehearse(cells: list[Cell]) -> None:
-    """Try each built-in algorithm on a toy. That checks its parameters and compiles it, before any clock runs."""
-    toy = Workload(np.arange(8.0).reshape(4, 2), None, cells[0].workload.objective)
-    for recipe in {cell.label: cell.recipe for cell in cells if cell.recipe.algorithm.built_in}.values():
-        perform(toy, Recipe(2, recipe.algorithm, Effort(recipe.effort.population, 1), 0), [0], Cancellation())
 
 
 def _compute(batches: list[tuple[Cell, list[int]]], workers: Any, store: Store, progress: bool) -> None:
@@ -197,7 +194,8 @@ def _compute(batches: list[tuple[Cell, list[int]]], workers: Any, store: Store, 
                 pending[submit(cell.workload, cell.recipe, runs)] = cell
             for future in as_completed(list(pending)):
                 cell, error = pending[future], future.exception()
-                if error is None or isinstance(error, SwarmclustError):
+                # A refusal by one of ours ends the study at once; any other error waits for its end.
+                if error is None or (isinstance(error, SwarmclustError) and cell.recipe.algorithm.built_in):
                     bar.update(cell.seconds * keep(future))
                 elif failure is None:
                     failure = error

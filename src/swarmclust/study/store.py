@@ -36,7 +36,7 @@ class Store:
         """The runs stored under a key, each once. Several files become one, for the next time."""
         tables, paths = [], []
         for path in sorted((self.folder / key).glob("*.parquet")):
-            with suppress(FileNotFoundError):  # another process has just merged it
+            with suppress(OSError):  # it cannot be read, or another process has just merged it
                 content = path.read_bytes()
                 if _name(content) == path.name:
                     tables.append(
@@ -45,9 +45,10 @@ class Store:
                 paths.append(path)
         runs = distinct_runs(tables)
         if len(paths) > min(len(tables), 1):
-            merged = self.save(key, runs) if tables else None
-            for path in set(paths) - {merged}:
-                path.unlink(missing_ok=True)
+            with suppress(SwarmclustError, OSError):  # a full or read-only store can still be read
+                merged = self.save(key, runs) if tables else None
+                for path in set(paths) - {merged}:
+                    path.unlink(missing_ok=True)
         return runs
 
     def save(self, key: str, runs: pa.Table) -> Path:
