@@ -34,6 +34,7 @@ from swarmclust.engine.simd import (
 
 OBJECTIVES = ("distance", "sse", "manhattan")
 DISTANCE, SSE, MANHATTAN = range(3)
+PRODUCT = 3  # no objective, but the screen's way to a square: |c|² − 2x·c, to which it adds |x|²
 TILE = TILE_BYTES // 8
 
 _FEATURES = NUMBA_SETTINGS.CPU_FEATURES
@@ -53,6 +54,8 @@ def empty_tiles(n: int, d: int, dtype: Any) -> NDArray[Any]:
 
 @inlined
 def _grow(separations: Any, values: Any, others: Any, objective: int) -> Any:
+    if objective == PRODUCT:
+        return multiply_add(values, others, separations)
     difference = values - others
     if objective == MANHATTAN:
         return separations + magnitude(difference)
@@ -70,9 +73,13 @@ def _admit(two: Any, separations: Any, index: int, tagged: bool) -> Any:
 @inlined
 def _one_pass(two: Any, tile: Any, shape: Any, centres: Any, j: int, count: int, how: Any) -> Any:
     """Measure a tile against centres j to j + count - 1. `count` is a constant, so the tests vanish."""
-    (width, d), (objective, tagged) = shape, how
+    (width, d, k), (objective, tagged) = shape, how
     centre = advance(centres, j * d)
     a = b = c = e = filled(two[0], 0)
+    if objective == PRODUCT:
+        squares, last = advance(centres, k * d + j), count - 1
+        a, b = filled(a, squares[0]), filled(a, squares[min(1, last)])
+        c, e = filled(a, squares[min(2, last)]), filled(a, squares[last])
     for feature in range(d):
         values = load(advance(tile, feature * width))
         a = _grow(a, values, filled(a, centre[feature]), objective)
@@ -93,11 +100,11 @@ def _one_pass(two: Any, tile: Any, shape: Any, centres: Any, j: int, count: int,
 
 
 @inlined
-def _two_least(tile: Any, shape: Any, centres: Any, k: int, how: Any) -> Any:
+def _two_least(tile: Any, shape: Any, centres: Any, how: Any) -> Any:
     """Each row's separations from its nearest and its second nearest centre."""
     far = filled(load(tile), np.inf)
     two = far, far
-    j = 0
+    j, k = 0, shape[2]
     while j < k:
         left = k - j
         if CENTRES_PER_PASS == 1 or left == 1:
@@ -120,21 +127,24 @@ def summing_kernel(objective: int, itemsize: int) -> Any:
     """Add the objective over n tiled rows to `sums`, for `count` candidates, in double or single precision.
 
     A candidate drops out once its sum has passed its limit. A tile stays in the fastest cache for all.
+    Single precision is for the screen, where squared lengths follow each tile and each candidate.
     """
-    dtype = np.float64 if itemsize == 8 else np.float32
-    width = TILE_BYTES // itemsize
+    dtype, squares = (np.float64, 0) if itemsize == 8 else (np.float32, 1)
+    width, form = TILE_BYTES // itemsize, PRODUCT if squares and objective != MANHATTAN else objective
 
     def sum_rows(
         tiles: int, n: int, d: int, candidates: int, k: int, count: int, limits: int, sums: int
     ) -> int:
         limit, cost = pointer(limits, np.float64), pointer(sums, np.float64)
         for row in range(0, n, width):
-            tile, racing = advance(pointer(tiles, dtype), row * d), False
+            tile, racing = advance(pointer(tiles, dtype), row * (d + squares)), False
             for c in range(count):
                 if cost[c] > limit[c]:
                     continue
-                centres, racing = advance(pointer(candidates, dtype), c * k * d), True
-                nearest = _two_least(tile, (width, d), centres, k, (objective, False))[0]
+                centres, racing = advance(pointer(candidates, dtype), c * k * (d + squares)), True
+                nearest = _two_least(tile, (width, d, k), centres, (form, False))[0]
+                if form == PRODUCT:
+                    nearest = greatest(nearest + load(advance(tile, d * width)), filled(nearest, 0))
                 if objective == DISTANCE:
                     nearest = root(nearest)
                 if row + width > n:
@@ -155,7 +165,7 @@ def ranking_kernel(manhattan: bool) -> Any:
     def rank_rows(tiles: int, n: int, d: int, centres: int, k: int, first: int, second: int) -> int:
         for row in range(0, n, TILE):
             tile = advance(pointer(tiles, np.float64), row * d)
-            two = _two_least(tile, (TILE, d), pointer(centres, np.float64), k, (objective, True))
+            two = _two_least(tile, (TILE, d, k), pointer(centres, np.float64), (objective, True))
             store(advance(pointer(first, np.float64), row), two[0])
             store(advance(pointer(second, np.float64), row), two[1])
         return 0

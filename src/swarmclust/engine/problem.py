@@ -71,7 +71,7 @@ class Problem:
         self.k = k = whole_number(k, "The number of clusters", most=MOST_CLUSTERS)
         self.dimension = k * rows.d
         self.budget = None if budget is None else whole_number(budget, "max_evaluations")
-        self.lower, self.upper, middle = np.tile([rows.low, rows.high, rows.middle], k)
+        self.lower, self.upper, middle = np.tile([rows.low, rows.high, (rows.low + rows.high) / 2], k)
         self.lower.flags.writeable = self.upper.flags.writeable = False
         self._best, self._trace = middle, np.empty((_TRACE_ROOM, 2))
         self._evaluating = threading.Lock()
@@ -104,8 +104,9 @@ class Problem:
         """The state for compiled algorithms that pass bars: it has the single-precision screen."""
         screen = self.rows.screen
         picks = (np.arange(self.k)[:, None] * self.d + screen.columns).ravel()
-        self._set(picks=picks, origin=self.rows.middle[picks % self.d], coarse_d=len(screen.columns))
-        self._set(coarse_tiles=screen.tiles, coarse_centres=np.empty(BATCH * len(picks), np.float32))
+        self._set(picks=picks, origin=screen.origin[picks % self.d], coarse_d=len(screen.columns))
+        centres = np.empty(BATCH * (len(picks) + self.k), np.float32)
+        self._set(coarse_tiles=screen.tiles, coarse_centres=centres, coarse_shrink=screen.shrink)
         self._set(coarse_scale=screen.scale, coarse_offset=screen.offset, coarse_factor=screen.factor)
         self._set(sum_coarse=summing_kernel(self.rows.code, 4).address)
         return self.state

@@ -58,12 +58,11 @@ class Rows:
                 f"Values above {LARGEST_VALUE:g}, or all within {SMALLEST_SPREAD:g} of each other, "
                 "cannot be squared in double precision; rescale the data."
             )
-        self.middle = (self.low + self.high) / 2
         self.stripe_rows = max(1, _STRIPE_CELLS // self.d // 64) * 64
 
     @cached_property
     def screen(self) -> Screen:
-        return make_screen(self.tiles, self.n, self.middle, self.spread, self.code)
+        return make_screen(self.tiles, self.n, self.spread, self.code)
 
     def count_distinct(self, enough: int) -> int:
         """The number of distinct rows, counted no further than `enough`."""

@@ -61,14 +61,13 @@ def load(_: Any, start: Any) -> Any:
 @intrinsic
 def load_short(_: Any, start: Any, count: Any) -> Any:
     """Eight features of one row; if only `count` are left, the rest are zero and are not read."""
-    lanes = Lanes(types.float64, 8)
+    lanes = Lanes(start.dtype, 8)
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        values = [args[0], ir.IntType(32)(8), _first_lanes(builder, args[1], 8), lanes.vector(None)]
+        values = [args[0], ir.IntType(32)(4), _first_lanes(builder, args[1], 8), lanes.vector(None)]
         function = ir.FunctionType(lanes.vector, [value.type for value in values])
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, function, "llvm.masked.load.v8f64.p0"), values
-        )
+        name = f"llvm.masked.load.v8f{lanes.dtype.bitwidth}.p0"
+        return builder.call(cgutils.get_or_insert_function(builder.module, function, name), values)
 
     return lanes(start, types.int32), emit
 

@@ -11,7 +11,7 @@ _COUNTS = "n d k objective stripe_rows stripes spent budget cancelled coarse_d i
 _ADDRESSES = "rows tiles coarse_tiles lower upper origin picks best trace coarse_centres limits totals parts"
 _FUNCTIONS = "evaluate sum_exact sum_coarse rank"
 _CREW = "helpers pause job job_arguments unclaimed finished"
-_NUMBERS = "best_cost screen_credit coarse_scale coarse_offset coarse_factor"
+_NUMBERS = "best_cost screen_credit coarse_scale coarse_offset coarse_factor coarse_shrink"
 
 STATE = np.dtype(
     [(name, np.int64) for name in f"{_COUNTS} {_ADDRESSES} {_FUNCTIONS} {_CREW}".split()]
