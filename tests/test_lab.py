@@ -51,7 +51,7 @@ def test_a_missing_set_comes_from_the_reference_and_is_marked(tmp_path, monkeypa
     monkeypatch.delenv("SWARMCLUST_DATA", raising=False)
     lab = Lab("05_kite_rivals", {"datasets": "iris,credit", "runs": 2, "out": tmp_path})
     runs = lab.study(["bka"], Effort())
-    assert list(runs["source"]) == ["computed", "computed", "reference", "reference"]
+    assert list(runs["source"]) == ["reference", "reference", "computed", "computed"]
     lab.table("means", runs.groupby("dataset")[["objective"]].mean(), "Means.")
     assert "Credit †" in (tmp_path / "results" / "means.csv").read_text(encoding="utf-8")
     assert "Not rerun" in (tmp_path / "results" / "means.tex").read_text()

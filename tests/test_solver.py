@@ -130,6 +130,21 @@ def test_auto_finds_well_separated_clusters(k):
     assert list(model.k_scores_) == list(range(2, 21))
 
 
+@pytest.mark.parametrize("k", [2, 3, 7, 12])
+@pytest.mark.parametrize("spread", [[1], [1, 0.01]])
+def test_auto_finds_clusters_that_lie_along_a_line(k, spread):
+    X = (
+        12.0 * np.arange(k).repeat(25)[:, None]
+        + np.random.default_rng(k).normal(size=(25 * k, len(spread))) * spread
+    )
+    assert SwarmClustering("auto", algorithm_params={"patience": 10}, random_state=0).fit(X).n_clusters_ == k
+
+
+def test_the_silhouette_is_what_it_is_by_hand():
+    model = SwarmClustering("auto", objective="sse", random_state=0).fit([[0.0], [2], [11]])
+    assert model.k_scores_ == {2: pytest.approx((10 / 11 + 8 / 9 + 0) / 3)}  # the centres are 1 and 11
+
+
 @pytest.mark.parametrize("algorithm", ["relocate", "clbka"])
 def test_auto_finds_clusters_of_identical_rows(algorithm):
     X = np.repeat([[0.0], [1], [3]], 8, axis=0)

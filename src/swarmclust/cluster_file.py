@@ -8,7 +8,7 @@ import numpy as np
 
 from swarmclust.algorithms.effort import Effort
 from swarmclust.algorithms.registry import find_algorithm
-from swarmclust.choose_k import choose_k
+from swarmclust.choose_k import MOST_CLUSTERS_TRIED, choose_k
 from swarmclust.datasets.reader import read_table
 from swarmclust.datasets.scaling import fit_scaling
 from swarmclust.engine.rows import Rows
@@ -17,7 +17,6 @@ from swarmclust.metrics import adjusted_rand_index, contingency
 from swarmclust.output.clustering import check_output, write_clustering
 from swarmclust.solve import Solution, fit
 
-_MOST_AUTO_CLUSTERS = 20
 _DOMINANT = 0.9  # of the variance
 
 
@@ -56,9 +55,9 @@ def cluster_file(
 
     clusters = dataset.k if k is None else clusters
     if clusters is None:
-        solution, scores = choose_k(rows, _MOST_AUTO_CLUSTERS, fit_k)
+        solution, scores = choose_k(rows, MOST_CLUSTERS_TRIED, fit_k)
         tell(
-            f"Of 2 to {max(scores)} clusters, {len(solution.centres)} have the best Calinski-Harabasz index."
+            f"Of 2 to {max(scores)} clusters, {len(solution.centres)} have the best silhouette, {max(scores.values()):.2f}."
         )
     else:
         solution = fit_k(clusters)

@@ -34,7 +34,7 @@ def whole_number(value: object, what: str, least: int = 1, most: float = math.in
     """Return `value` as an int (1e4 is one), or say why it cannot be."""
     if isinstance(value, bool) or not isinstance(value, Real) or not float(value).is_integer():
         raise InputError(f"{what} must be a whole number, not {value!r}.")
-    number = math.floor(value)
+    number = int(value)  # type: ignore[call-overload]
     if number < least:
         raise InputError(f"{what} must be at least {least}, not {number}.")
     if number > most:

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmclust.algorithms.effort import Effort
 from swarmclust.algorithms.registry import Choice, find_algorithm
-from swarmclust.choose_k import choose_k
+from swarmclust.choose_k import MOST_CLUSTERS_TRIED, all_distances, choose_k
 from swarmclust.engine.evaluation import Floats
 from swarmclust.engine.problem import Problem
 from swarmclust.engine.rows import Rows
@@ -27,7 +26,7 @@ class SwarmClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
     Parameters
     ----------
     n_clusters : int or "auto"
-        "auto" tries 2 to `max_clusters` and keeps the best Caliński-Harabasz index.
+        "auto" tries 2 to `max_clusters` and keeps the best simplified silhouette.
     algorithm : str or callable
         A name from `swarmclust list`, or a function of the problem and a NumPy generator.
     objective : {"distance", "sse", "manhattan"}
@@ -62,7 +61,7 @@ class SwarmClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         max_evaluations: int | None = None,
         algorithm_params: Mapping[str, Any] | None = None,
         random_state: Any = None,
-        max_clusters: int = 20,
+        max_clusters: int = MOST_CLUSTERS_TRIED,
         n_jobs: int | None = -1,
     ) -> None:
         self.n_clusters = n_clusters
@@ -107,10 +106,7 @@ class SwarmClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
 
     def transform(self, X: ArrayLike) -> Floats:
         """Each row's distance to every centre: Euclidean, or L1 under `manhattan`."""
-        X = self._checked(X)
-        return cdist(
-            X, self.cluster_centers_, "cityblock" if self._fitted_objective == "manhattan" else "euclidean"
-        )
+        return all_distances(self._checked(X), self.cluster_centers_, self._fitted_objective)
 
     def score(self, X: ArrayLike, y: None = None) -> float:
         """Minus the objective on `X`, so that higher is better."""

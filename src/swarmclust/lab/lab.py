@@ -105,15 +105,15 @@ class Lab:
         borrowed = name in self.experiments.borrowed and self.mode != "stored"
         return CATALOG[name].title + (f", k = {k}" if k else "") + (" †" if borrowed else "")
 
-    def _remarks(self) -> str:
-        """What a reader must know of every table and figure here."""
+    def _remarks(self, on_sets: bool = True) -> str:
+        """What a reader must know of a table or figure here."""
         borrowed = self.experiments.borrowed - self.experiments.absent if self.mode != "stored" else ()
         remarks = ["Trial run, not the papers' protocol."] if self.trial else []
         for words, names in (
             ("† Not rerun, but taken from the committed results", borrowed),
             ("Not run", self.experiments.absent),
         ):
-            if names:
+            if names and on_sets:
                 remarks.append(
                     f"{words}: {listed(CATALOG[name].title for name in CATALOG if name in names)}."
                 )
@@ -158,7 +158,10 @@ class Lab:
 
     def figure(self, name: str, figure: Figure, caption: str, data: pd.DataFrame | None = None) -> None:
         """Save a figure as PNG and PDF, with the numbers behind it, and show it."""
-        picture = save_figure(figure, self.out / "figures", name, self._remarks())
+        remarks = self._remarks(
+            on_sets=bool(self.experiments.used)
+        )  # with no runs, it shows no set's results
+        picture = save_figure(figure, self.out / "figures", name, remarks)
         if data is not None:
             self._mark_csv(name, data.reset_index(drop=data.index.names == [None]))
         self._outputs.append(

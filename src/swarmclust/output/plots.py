@@ -133,7 +133,7 @@ def grouped_bars(
             axes.hlines(
                 levels, places - 0.46, places + 0.46, INK, "dashed", lw=0.9, label=options["mark_name"]
             )
-        axes.set_xticks(places, [_label(titles(name)).replace(" ", "\n", 1) for name in table.index])
+        axes.set_xticks(places, [_label(titles(name)).replace(" ", "\n") for name in table.index])
         axes.set_title(title)
         axes.grid(axis="y")
         if options.get("log") and (table > 0).any(axis=None):
@@ -157,15 +157,21 @@ def rank_bars(ranks: Mapping[str, pd.Series]) -> Figure:
 
 
 def intervals(table: pd.DataFrame, label: str) -> Figure:
-    """A dot and its interval for each row of `mean`, `low` and `high`, about a line at zero."""
-    figure, (axes,) = panels(height=0.8 + 0.3 * len(table))
-    places = np.arange(len(table))
-    axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.hlines(places, table["low"], table["high"], INK)
-    axes.plot(table["mean"], places, "o", color=INK, markersize=4.5)
-    axes.set_yticks(places, [_label(row if isinstance(row, str) else ", ".join(row)) for row in table.index])
-    axes.set(xlabel=label, ylim=(len(table) - 0.5, -0.5))
-    axes.grid(axis="x")
+    """A dot and its interval for each row of `mean`, `low` and `high`, about a line at zero.
+
+    If the rows have two levels, each group gets a panel with a scale of its own.
+    """
+    groups = dict(iter(table.groupby(level=0, sort=False))) if table.index.nlevels > 1 else {"": table}
+    figure, grid = panels(len(groups), 1, 0.2 + 0.6 * len(groups) + 0.24 * len(table))
+    for axes, (title, rows) in zip(grid, groups.items(), strict=True):
+        places = np.arange(len(rows))
+        axes.axvline(0, color=GREY, linewidth=0.8)
+        axes.hlines(places, rows["low"], rows["high"], INK)
+        axes.plot(rows["mean"], places, "o", color=INK, markersize=4.5)
+        axes.set_yticks(places, [_label(name) for name in rows.index.get_level_values(-1)])
+        axes.set(title=title, ylim=(len(rows) - 0.5, -0.5))
+        axes.grid(axis="x")
+    grid[-1].set_xlabel(label)
     return figure
 
 

@@ -53,14 +53,17 @@ def about_the_results(runs: pd.DataFrame) -> Iterator[Claim]:
     """The claims that rest on our runs, and so on our reading and scaling."""
     for table, measure in coyote.MEASURES.items():
         ours, theirs = coyote.values(runs, table), published.coyote_results(table)
-        theirs, name = theirs.loc[ours.index], measure.title.removesuffix(" (%)")
+        theirs, name = (
+            theirs.loc[ours.index],
+            measure.title.removesuffix(" (%)").lower().replace("f-m", "F-m"),
+        )
         caveat = (
             " The paper does not define this measure or its scale fully, so this is not like for like."
             * (table <= 4)
         )
         yield Claim(
             f"Table {table}",
-            f"The values of: {name}.",
+            f"The printed values of the {name}.",
             f"2CHCOKC: {span(theirs['2CHCOKC'])}",
             f"Our value is within {TOLERANCE}% of the printed one, for each method and set.{caveat}",
             (ours / theirs - 1).abs() <= TOLERANCE / 100,
@@ -68,7 +71,7 @@ def about_the_results(runs: pd.DataFrame) -> Iterator[Claim]:
         )
         yield Claim(
             f"Table {table}, Figure {table}",
-            f"2CHCOKC is the best of the five by: {name}.",
+            f"2CHCOKC is the best of the five by {name}.",
             "Best on every set",
             "2CHCOKC has the best value, or shares it, on each set.",
             is_best(ours, measure.higher_is_better)["2CHCOKC"],

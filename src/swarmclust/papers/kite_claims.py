@@ -131,7 +131,7 @@ def about_the_family(main: Mapping[Setting, pd.DataFrame]) -> Iterator[Claim]:
         f"On Iris: {published.kite_results(FIRST).loc['iris', 'BKA']:g}",
         f"{_NEAR}, on each comparable set and setting.",
         bka.abs() <= TOLERANCE,
-        f"Ours differ by {span(bka, '+.0f')}%.",
+        f"Ours differ by {span(bka, '+.1f')}%.",
     )
 
     ours = {
@@ -310,7 +310,7 @@ def about_the_printed_tests() -> Iterator[Claim]:
         yield Claim(
             f"Table {number}",
             "The Wilcoxon p-values follow from the printed means.",
-            span(tests["As printed: p"], "g"),
+            span(tests["As printed: p"], ".5f"),
             f"{_LAST_DIGIT} Rows with BKA take the normal approximation, the others the exact test.",
             kite_tables.follows_from_printed_means(tests),
             f"The printed means give {span(tests['Printed means: p'], '.5f')}.",
@@ -320,7 +320,7 @@ def about_the_printed_tests() -> Iterator[Claim]:
     yield Claim(
         "Tables 11 to 14",
         "The column r holds effect sizes.",
-        span(effects, "g"),
+        f"r = {span(effects, 'g')}",
         "It lies between −1 and 1.",
         effects.abs() <= 1,
         internal=True,

@@ -20,9 +20,7 @@ class Claim:
     case: str  # what must be true of each case
     holds: Any = ()  # one truth value for each case
     remark: str = ""
-    internal: bool = (
-        False  # the cases set the paper against itself or against arithmetic, not against our runs
-    )
+    internal: bool = False  # the cases set the paper against itself or arithmetic, not against our runs
 
     @property
     def verdict(self) -> str:
@@ -37,11 +35,13 @@ class Claim:
 
     @property
     def ours(self) -> str:
-        return (
-            self.remark
-            if self.verdict == NOT_TESTED
-            else f"True in {share(self.holds)} cases. {self.remark}".strip()
+        cases = np.asarray(self.holds, dtype=bool)
+        if not cases.size:
+            return self.remark
+        tally = (
+            f"True in {share(cases)} cases." if cases.size > 1 else "True." if cases.all() else "Not true."
         )
+        return f"{tally} {self.remark}".strip()
 
     @property
     def rule(self) -> str:
