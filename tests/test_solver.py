@@ -12,7 +12,9 @@ from running import run
 from swarmclust import SwarmClustering, load_dataset
 from swarmclust.algorithms.effort import Effort
 from swarmclust.algorithms.registry import find_algorithm
+from swarmclust.choose_k import silhouette
 from swarmclust.engine.problem import Problem
+from swarmclust.engine.rows import Rows
 from swarmclust.errors import InputError
 from swarmclust.locations import DATA
 from swarmclust.solve import solve
@@ -140,9 +142,12 @@ def test_auto_finds_clusters_that_lie_along_a_line(k, spread):
     assert SwarmClustering("auto", algorithm_params={"patience": 10}, random_state=0).fit(X).n_clusters_ == k
 
 
-def test_the_silhouette_is_what_it_is_by_hand():
-    model = SwarmClustering("auto", objective="sse", random_state=0).fit([[0.0], [2], [11]])
-    assert model.k_scores_ == {2: pytest.approx((10 / 11 + 8 / 9 + 0) / 3)}  # the centres are 1 and 11
+def test_both_indices_are_what_they_are_by_hand():
+    X = np.array([[0.0], [2], [13]])  # the centres are 1 and 13, and the mean is 5
+    assert SwarmClustering("auto", objective="sse").fit(X).k_scores_ == {2: pytest.approx((2 * 16 + 64) / 2)}
+    assert silhouette(Rows(X), run("relocate", X, 2, objective="sse")) == pytest.approx(
+        (12 / 13 + 10 / 11 + 0) / 3
+    )
 
 
 @pytest.mark.parametrize("algorithm", ["relocate", "clbka"])

@@ -1,9 +1,11 @@
-"""Choosing the number of clusters by the simplified silhouette (Hruschka, de Castro and Campello 2004).
+"""Choosing the number of clusters: a peak of the index of Caliński and Harabasz (1974).
 
-It measures rows against centres, not against each other, so its cost is linear in the rows. It
-cannot judge k = 1, so data without clusters still get two or more.
+That index tells close clusters apart, but also climbs without end on clusters that lie along a
+line. So among its peaks, the simplified silhouette (Hruschka, de Castro and Campello 2004) decides.
+Neither needs distances between rows, and neither can judge k = 1.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -18,18 +20,29 @@ _BLOCK = 4096  # rows measured at once
 
 
 def choose_k(rows: Rows, most: int, fit: Callable[[int], Solution]) -> tuple[Solution, dict[int, float]]:
-    """Fit every k from 2 to `most`. Returns the best solution, and each k's score."""
-    # With under three rows to a cluster, the index is high whatever the data are like.
+    """Fit every k from 2 to `most`. Returns the chosen solution, and each k's index."""
+    # With under three rows to a cluster, the index grows whatever the data are like.
     most = rows.count_distinct(min(whole_number(most, "max_clusters", 2), max(2, rows.n // 3)))
     if most < 2 or rows.n < 3:
         raise InputError("Choosing the number of clusters takes at least three rows, two of them distinct.")
-    scores: dict[int, float] = {}
+    scores, silhouettes = {}, {}
     for k in range(2, most + 1):
         solution = fit(k)
-        scores[k] = silhouette(rows, solution)
-        if max(scores, key=scores.__getitem__) == k:
-            chosen = solution
-    return chosen, scores
+        scores[k], silhouettes[k] = variance_ratio(rows, solution), silhouette(rows, solution)
+    peaks = [k for k, score in scores.items() if score >= max(scores.get(k - 1, 0), scores.get(k + 1, 0))]
+    return fit(max(peaks, key=silhouettes.__getitem__)), scores  # again, so as not to keep every k's labels
+
+
+def variance_ratio(rows: Rows, solution: Solution) -> float:
+    """The spread between clusters over the spread within them, each per degree of freedom."""
+    from sklearn.metrics import calinski_harabasz_score
+
+    used = np.count_nonzero(np.bincount(solution.labels))
+    if used == 1:
+        return 0.0
+    if rows.count_distinct(used + 1) == used:  # no spread within clusters, which scikit-learn scores as 1
+        return math.inf
+    return float(calinski_harabasz_score(rows.X, solution.labels))
 
 
 def all_distances(X: Floats, centres: Floats, objective: str) -> Floats:

@@ -57,7 +57,7 @@ def cluster_file(
     if clusters is None:
         solution, scores = choose_k(rows, MOST_CLUSTERS_TRIED, fit_k)
         tell(
-            f"Of 2 to {max(scores)} clusters, {len(solution.centres)} have the best silhouette, {max(scores.values()):.2f}."
+            f"Of 2 to {max(scores)} clusters, {len(solution.centres)} are the clearest peak of the Calinski-Harabasz index."
         )
     else:
         solution = fit_k(clusters)

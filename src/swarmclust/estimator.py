@@ -26,7 +26,7 @@ class SwarmClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
     Parameters
     ----------
     n_clusters : int or "auto"
-        "auto" tries 2 to `max_clusters` and keeps the best simplified silhouette.
+        "auto" tries 2 to `max_clusters` and keeps a peak of the Caliński-Harabasz index.
     algorithm : str or callable
         A name from `swarmclust list`, or a function of the problem and a NumPy generator.
     objective : {"distance", "sse", "manhattan"}

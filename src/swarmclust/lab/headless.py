@@ -33,7 +33,8 @@ def run_notebook(name: str, parameters: dict[str, Any], out: Path) -> None:
             request_save_on_cell_execute=False,
             log_output=True,
             stderr_file=sys.stderr if sys.stderr.isatty() else None,  # the studies' progress bars
-            extra_arguments=["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"],
+            # Jupyter interrupts a kernel to stop it, which the kernel sometimes logs as an error.
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL", "--HistoryManager.enabled=False"],
         )
     except papermill.PapermillExecutionError as error:
         if isinstance(getattr(errors, error.ename, None), type):
