@@ -11,15 +11,17 @@ from common import blobs, report, timed
 
 from swarmclust import SwarmClustering, run_study
 
+# Linux only: `getrusage` would report the parent's peak.
 _MEMORY = """
-import resource, sys, numpy as np
+import re, sys, numpy as np
 from swarmclust import SwarmClustering
+peak = lambda: int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1])
 model = SwarmClustering(8, algorithm=sys.argv[1], max_evaluations=100, random_state=0)
 model.fit(np.random.default_rng(0).random((20_000, 16)))
-idle = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+idle = peak()
 X = np.random.default_rng(0).random((1_000_000, 16))
 model.fit(X)
-print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - idle) * 1024 / X.nbytes)
+print((peak() - idle) * 1024 / X.nbytes)
 """
 
 

@@ -37,7 +37,7 @@ def variance_ratio(rows: Rows, solution: Solution) -> float:
     """The spread between clusters over the spread within them, each per degree of freedom."""
     from sklearn.metrics import calinski_harabasz_score
 
-    used = np.count_nonzero(np.bincount(solution.labels))
+    used = int(np.count_nonzero(np.bincount(solution.labels)))
     if used == 1:
         return 0.0
     if rows.count_distinct(used + 1) == used:  # no spread within clusters, which scikit-learn scores as 1
