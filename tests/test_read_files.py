@@ -340,3 +340,50 @@ def test_any_text_gives_finite_numbers_or_a_clear_refusal(read, content):
         assert "damaged" not in str(error)
     else:
         assert data.X.size and np.isfinite(data.X).all()
+
+
+SHOPS = [[f"shop {n}", 310 + 37 * n % 101, n % 7 / 8] for n in range(12)]
+
+
+def total(name, shops):
+    return [name, sum(shop[1] for shop in shops), 0.4]
+
+
+REPORTS = {
+    "a sum beside a mean": [*SHOPS, total("All shops", SHOPS)],
+    "unnamed": [*SHOPS, total("", SHOPS)],
+    "on top": [total("Total", SHOPS), *SHOPS],
+    "below groups": [
+        *(*SHOPS[:5], total("North Total", SHOPS[:5])),
+        *(SHOPS[5], total("East Total", SHOPS[5:6])),
+        *(*SHOPS[6:], total("South Total", SHOPS[6:])),
+        total("Grand Total", SHOPS),
+    ],
+    "above groups": [total("Subtotal", SHOPS[:5]), *SHOPS[:5], total("Subtotal", SHOPS[5:]), *SHOPS[5:]],
+}
+
+
+@pytest.mark.parametrize("european", [False, True])
+@pytest.mark.parametrize("report", REPORTS)
+def test_rows_that_add_up_others_are_skipped(read, report, european):
+    text = "shop;sales;margin\n" + "".join(f"{a};{b:,};{c}\n" for a, b, c in REPORTS[report])
+    data = read(text.translate(str.maketrans(".,", ",.")) if european else text)
+    assert data.X.tolist() == [shop[1:] for shop in SHOPS]
+    assert any(note.startswith("Skipped row") for note in data.notes)
+
+
+def test_a_firm_called_total_and_a_large_last_row_are_data(read):
+    rows = [*SHOPS[:2], total("Total", SHOPS[:2]), *SHOPS[2:], ["giant", 99_000, 0.5]]
+    data = read("firm,sales,margin\n" + "".join(f"{a},{b},{c}\n" for a, b, c in rows))
+    assert data.X.tolist() == [row[1:] for row in rows]
+
+
+def test_the_top_of_a_ranking_may_equal_the_rest(read):
+    sizes = [1, 2, 3, 5, 8, 9, 28]
+    assert read("size,age\n" + "".join(f"{size},{size % 4}\n" for size in sizes)).X[:, 0].tolist() == sizes
+
+
+def test_earlier_clusters_are_not_clustered_again(read):
+    text = "size,cluster_input,cluster\n1.5,0,1\n2.5,1,0\n9.5,1,1\n"
+    assert read(text).features == ("size",)
+    assert read(text, label="cluster").k == 2

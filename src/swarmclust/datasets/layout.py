@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from swarmclust.datasets.cells import Cells
 from swarmclust.datasets.numerals import PADDING, is_gap, is_number, read_numerals
+from swarmclust.datasets.totals import ends_in_its_sum, named_totals
 from swarmclust.errors import InputError
 
 SEARCHED_CELLS = 50_000  # the header is looked for in 200 rows, or fewer if they are very wide
@@ -50,6 +51,7 @@ def find_table(cells: Cells, header: int | None) -> Cells:
     body = _without_footer(cells, body, numeric) if len(body) else body
     if not len(body):
         raise InputError("it has a header but no rows of data.")
+    body = _without_subtotals(cells, body, numeric)
 
     names = list(names_row.cells) if names_row else [""] * len(cells.columns)
     contiguous = body[-1] - body[0] + 1 == len(body)
@@ -194,7 +196,9 @@ def _without_footer(cells: Cells, body: NDArray[np.int64], numeric: list[int]) -
         lone = (row.filled == 1 and len(row.cells) > 1) or not row.complete
         if lone and not row.numbers and not is_gap(text) and (apart or _REMARK.search(text)):
             cells.notes += _skipped([row.number], f"as a footnote: {text[:40]!r}")
-        elif _is_summary(row, tail) or _adds_up(cells, body, numeric, row):
+        elif (
+            _is_summary(row, tail) or _adds_up(cells, body, numeric, row) or _has_a_sum(cells, body, numeric)
+        ):
             cells.notes += _skipped([row.number], "as a summary of the rows above")
         else:
             break
@@ -220,6 +224,28 @@ def _adds_up(cells: Cells, body: NDArray[np.int64], numeric: list[int], row: Row
             return False
         sums += bool(np.count_nonzero(np.nan_to_num(values[:-1])) > 2)
     return sums >= 2
+
+
+def _has_a_sum(cells: Cells, body: NDArray[np.int64], numeric: list[int]) -> bool:
+    """A totals row that also holds means or ratios. Only a column whose last cell stands out is summed."""
+    for position, written in enumerate(zip(*cells.text_rows(body[-20:]), strict=True)):
+        if position in numeric and is_number(written[-1]):
+            sizes = np.abs(read_numerals(pa.chunked_array([written]), (), commas_likely=False).values)
+            longest = len(written[-1]) > max(map(len, written[:-1]))  # 1.234 may be the largest
+            stands_out = longest or not (sizes[:-1] > sizes[-1] / 2).any()
+            if stands_out and ends_in_its_sum(cells.columns[position].take(body)):
+                return True
+    return False
+
+
+def _without_subtotals(cells: Cells, body: NDArray[np.int64], numeric: list[int]) -> NDArray[np.int64]:
+    totals = named_totals(cells.columns, body, numeric)
+    if len(totals):
+        shown = ", ".join(map(str, totals[:10] + 1)) + (
+            f" and {len(totals) - 10:,} more" * (len(totals) > 10)
+        )
+        cells.notes.append(f"Skipped row{'s' * (len(totals) > 1)} {shown} as adding up other rows.")
+    return body[~np.isin(body, totals)]
 
 
 def _check_widths(cells: Cells, numbers: list[int], width: int) -> None:

@@ -42,6 +42,8 @@ def why_not_measured(
         return None
     if is_named_as_id(name):
         return "it is an id"
+    if re.fullmatch("cluster(_input)*", name) and lowest == 0:
+        return "it holds earlier clusters"  # as labels.csv does
     if 19000101 <= lowest < highest <= 21001231 and _are_compact_dates(values):
         return "it holds dates"
     if written.type == pa.string() and _has_leading_zeros(written):
