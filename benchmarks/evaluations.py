@@ -14,6 +14,7 @@ from common import blobs, geometric_mean, one_core, our_seconds, real, report, t
 from peers import POPULATION, BlasObjective, pygmo_pso, with_mealpy
 
 from swarmclust import Problem
+from swarmclust.engine.kernel import CENTRES_PER_PASS
 from swarmclust.engine.memory import start_of
 from swarmclust.engine.simd import filled, load, multiply_add, total
 
@@ -65,16 +66,19 @@ def compare(name, X, k):
 
 @numba.njit
 def _only_multiply_adds(numbers, repeats):
-    x = load(start_of(numbers))
-    a, b = filled(x, 1.0), filled(x, 2.0)
+    a, b = load(start_of(numbers)), load(start_of(numbers[32:]))
+    x = filled(a, numbers[0])
     for _ in range(repeats):
-        a, b = multiply_add(x, x, a), multiply_add(x, x, b)
+        a = multiply_add(x, x, a)
+        if CENTRES_PER_PASS > 1:  # as much as the registers hold
+            b = multiply_add(x, x, b)
     return total(a + b)
 
 
 def arithmetic_limit():
     """Billions of double-precision multiply-adds a second, in registers. A step needs one, and a subtraction."""
-    return 64e7 / min(timed(lambda: _only_multiply_adds(np.ones(32), 10**7)) for _ in range(6)) / 1e9
+    seconds = min(timed(lambda: _only_multiply_adds(np.ones(64), 10**7)) for _ in range(6))
+    return 32e7 * min(CENTRES_PER_PASS, 2) / seconds / 1e9
 
 
 def main(only_nine):

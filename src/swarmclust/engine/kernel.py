@@ -56,7 +56,7 @@ def empty_tiles(n: int, d: int, dtype: Any) -> NDArray[Any]:
 def _grow(separations: Any, values: Any, others: Any, objective: int) -> Any:
     if objective == PRODUCT:
         return multiply_add(values, others, separations)
-    difference = values - others
+    difference = others - values  # this way round, x86 reads the rows without taking a register
     if objective == MANHATTAN:
         return separations + magnitude(difference)
     return multiply_add(difference, difference, separations)

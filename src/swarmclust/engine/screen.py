@@ -41,8 +41,6 @@ def make_screen(tiles: Floats, n: int, spread: float, objective: int) -> Screen:
     scale = 2.0 ** -math.frexp(spread)[1]
     sample = tiles[:: 1 + len(tiles) // 32]
     origin, columns = sample.mean(axis=(0, 2)), _telling_columns(sample, objective)
-    if n * (tiles.shape[1] - len(columns)) < 32 * len(columns):  # too little to pay for picking columns out
-        columns = np.arange(tiles.shape[1])
     coarse, shrink = empty_tiles(n, len(columns) + 1, np.float32), 2 - (1 + _UNIT) ** (3 * len(columns) + 8)
     size = _coarsen(tiles, columns, origin, scale, shrink, coarse, objective)
     offset = 2 * _UNIT * (math.sqrt(size) if objective == SSE else size) + n * _UNDERFLOW
@@ -57,7 +55,9 @@ def _telling_columns(sample: Floats, objective: int) -> NDArray[np.int64]:
         parts /= np.sqrt(parts.sum(axis=1, keepdims=True)) + np.finfo(float).tiny
     shares = parts.sum(axis=(0, 2))
     order = shares.argsort()
-    return np.sort(order[shares[order].cumsum() >= _NEGLIGIBLE * shares.sum()])
+    columns = np.sort(order[shares[order].cumsum() >= _NEGLIGIBLE * shares.sum()])
+    # A small saving does not pay for picking columns out, nor for the looser bound.
+    return columns if len(columns) <= 0.8 * len(shares) else np.arange(len(shares))
 
 
 @entry

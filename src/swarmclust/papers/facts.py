@@ -8,6 +8,7 @@ import pandas as pd
 
 from swarmclust.datasets.dataset import Dataset
 from swarmclust.lab.lab import Lab
+from swarmclust.metrics import contingency, largest_class_share
 from swarmclust.papers.published import printed
 from swarmclust.summaries import side_by_side
 
@@ -15,12 +16,12 @@ SHAPE = {"rows": "Rows", "features": "Features", "k": "k"}
 
 
 def _facts(dataset: Dataset) -> dict[str, Any]:
-    variances, sizes = dataset.X.var(axis=0), pd.Series(dataset.y).value_counts()
+    variances, classes = dataset.X.var(axis=0), pd.factorize(dataset.y)[0]
     return {
         "rows": len(dataset.X),
         "features": dataset.X.shape[1],
         "k": dataset.k,
-        "largest_class": sizes.max() / sizes.sum(),
+        "largest_class": largest_class_share(contingency(classes, classes)),
         "largest_variance": variances.max() / np.sum(variances),
     }
 
