@@ -11,8 +11,9 @@ import pytest
 
 from swarmclust import cli
 
-MANUAL = Path(__file__).parents[1] / "docs" / "interfaces.md"
-EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
+ROOT = Path(__file__).parents[1]
+MANUAL = "".join((ROOT / name).read_text(encoding="utf-8") for name in ("docs/interfaces.md", "README.md"))
+EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 
 
 @pytest.fixture
@@ -104,12 +105,56 @@ def test_the_manuals_algorithm_goes_to_a_latex_table_and_a_diagram(run):
     assert Path("{out}/figures/compare_rank_diagram.pdf").exists()
 
 
+def test_the_readmes_algorithm_clusters_a_file(run):
+    Path("climber.py").write_text(next(code for code in EXAMPLES if "def climb" in code))
+    assert run("cluster", "shops.csv", "-k", "3", "--algorithm", "climber:climb")[0] == 0
+    assert list(pd.read_csv("clusters/labels.csv")["cluster"].value_counts()) == [20, 20, 20]
+
+
 def test_a_users_exception_is_shown_with_its_own_line(run):
     Path("broken.py").write_text("def search(problem, rng):\n    return 1 / 0\n")
     code, _, error = run("compare", "iris", "--algorithms", "broken:search,random", "--runs", "2")
     assert code == 1
     assert "compare failed with ZeroDivisionError" in error
     assert "return 1 / 0" in error
+    assert "runner.py" not in error
+
+
+def test_a_second_comparison_leaves_nothing_of_the_first_and_all_of_the_users(run):
+    few = ["--runs", "2", "--evaluations", "90", "-k", "3"]
+    assert run("compare", "iris", "wine", "--algorithms", "pso,random", *few)[0] == 0
+    assert list(pd.read_csv("comparison/results/compare_pair_tests.csv")["Better"]) == ["too few sets"]
+    Path("comparison/results/mine.csv").touch()
+    assert run("compare", "shops.csv", "--algorithms", "pso", "--ignore", "nothing", *few)[0] == 1
+    assert run("compare", "shops.csv", "--algorithms", "pso", "--ignore", "sales", *few)[0] == 0
+    assert pd.read_csv("comparison/results/compare_means.csv")["PSO"].item() < 100  # sales run to 9,000
+    assert not [*Path("comparison").glob("*/compare_pair*"), *Path("comparison").glob("*/compare_rank_d*")]
+    assert Path("comparison/results/mine.csv").exists()
+
+
+def test_the_summary_speaks_of_this_commands_runs_alone(run):
+    assert (
+        "not compared"
+        not in run(*["reproduce", "kite_convergence", "-p", "datasets", "iris", "-p", "runs", "2"])[1]
+    )
+    assert (
+        "not compared"
+        in run(
+            *[
+                "reproduce",
+                "coyote_parts",
+                "-p",
+                "datasets",
+                "credit_default",
+                "-p",
+                "runs",
+                "2",
+                "-p",
+                "iterations",
+                "2",
+            ]
+        )[1]
+    )
 
 
 @pytest.mark.parametrize("code", [code for code in EXAMPLES if "print(" in code or "runs =" in code])

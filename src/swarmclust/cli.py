@@ -116,11 +116,13 @@ def cluster(file: Path, **options: Any) -> None:
 @_out("comparison")
 @_jobs
 @_scheduler
+@_reading_options
 def compare(datasets: tuple[str, ...], out: Path, **given: Any) -> None:
     """Compare algorithms at equal evaluations: tables, figures, tests and a report."""
     from swarmclust.lab.reproduce import compare
 
-    compare({"datasets": list(datasets), **given}, out, click.echo)
+    reading = {name: value for name in _READING if (value := given.pop(name)) is not None}
+    compare({"datasets": list(datasets), "reading": reading, **given}, out, click.echo)
 
 
 @commands.command("list")

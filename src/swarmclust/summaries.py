@@ -99,12 +99,13 @@ def pair_tests(table: pd.DataFrame) -> pd.DataFrame:
     """For each pair of algorithms: Nemenyi's test, as a diagram draws it, and Wilcoxon's with Holm's correction."""
     ranks, p_values, pairs = mean_ranks(table), nemenyi(table), pairwise_wilcoxon(table)
     gaps = ranks[pairs["first"]].to_numpy() - ranks[pairs["second"]].to_numpy()
+    hopeless = len(pairs) * 2.0 ** (1 - len(table)) > 0.05  # Holm's p if one algorithm wins on every set
     columns = {
         "Rank gap": gaps,
         "Nemenyi p": [p_values.loc[pair] for pair in zip(pairs["first"], pairs["second"], strict=True)],
         "Joined": np.abs(gaps) <= critical_difference(table.shape[1], len(table)),
         "Holm p": pairs["p_holm"].to_numpy(),
-        "Better": pairs["better"].to_numpy(),
+        "Better": "too few sets" if hopeless else pairs["better"].to_numpy(),
     }
     return pd.DataFrame(columns, pd.Index(pairs["first"] + " vs " + pairs["second"], name="Pair"))
 

@@ -11,7 +11,6 @@ class Entry:
     features: int
     k: int  # the papers' number of clusters
     uci_id: int | None
-    doi: str | None
     bundled: bool = False
     uci_file: str | None = None  # the plain file to download where ucimlrepo cannot import the set
     class_at: int = -1  # the class's position in that file

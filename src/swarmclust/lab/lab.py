@@ -40,7 +40,7 @@ class Lab:
         self.experiments = Experiments(self.out, **{name: values[name] for name in _HOW[1:]})
         self._notes: list[str] = []
         if notebook == TEMPLATE:
-            values["datasets"] = self._own_datasets(values["datasets"], values["label"])
+            values["datasets"] = self._own_datasets(values["datasets"], values["label"], values["reading"])
         elif "datasets" in values:
             values["datasets"] = own_sets(values["datasets"], defaults["datasets"])
             if not values["datasets"]:
@@ -64,14 +64,16 @@ class Lab:
         except KeyError:
             raise AttributeError(name) from None
 
-    def _own_datasets(self, sources: list[Any], label: str | None) -> list[str]:
+    def _own_datasets(self, sources: list[Any], label: str | None, reading: Any) -> list[str]:
         names = []
         for source in sources:
             if isinstance(source, str) and not Path(source).is_file() and not Path(source).suffix:
                 names.append(choose(source, CATALOG, "data set"))
                 continue
-            dataset = read_dataset(source, label) if isinstance(source, str) else source
+            dataset = read_dataset(source, label, **reading) if isinstance(source, str) else source
             name = dataset.name
+            if name in names and isinstance(source, str):
+                name += f" ({Path(source).resolve().parent.name})"
             while name in CATALOG or name in names:
                 name += "′"
             self.experiments.own_data[name] = dataset

@@ -3,6 +3,7 @@
 import json
 import platform
 import subprocess
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -51,12 +52,17 @@ def read_logs(out: Path, notebooks: list[str]) -> dict[str, Any]:
     return {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in paths if path.exists()}
 
 
+def read_runs(out: Path, notebooks: Iterable[str]) -> dict[str, pd.DataFrame]:
+    """The runs that each of these notebooks used, if it used any."""
+    paths = [out / "logs" / f"{name}.parquet" for name in notebooks]
+    return {path.stem: pd.read_parquet(path) for path in paths if path.exists()}
+
+
 def write_manifest(out: Path, logs: dict[str, Any]) -> dict[str, Any]:
     """Write results/manifest.json, and results/runs.parquet with every run that the notebooks used."""
     from llvmlite.binding import get_host_cpu_name
 
-    paths = [out / "logs" / f"{name}.parquet" for name in logs]
-    parts = {path.stem: pd.read_parquet(path) for path in paths if path.exists()}
+    parts = read_runs(out, logs)
     kept = ("parameters", "trial", "not_rerun", "not_run")
     manifest: dict[str, Any] = {
         "commit": _commit(),

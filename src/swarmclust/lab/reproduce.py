@@ -12,7 +12,7 @@ from unittest.mock import patch
 from swarmclust.datasets.catalog import CATALOG, COYOTE_SETS, load_dataset
 from swarmclust.errors import DatasetUnavailableError, InputError, choose
 from swarmclust.lab.headless import run_notebook
-from swarmclust.lab.manifest import read_logs, write_manifest
+from swarmclust.lab.manifest import read_logs, read_runs, write_manifest
 from swarmclust.lab.parameters import (
     FRESH_STORE,
     TEMPLATE,
@@ -22,6 +22,7 @@ from swarmclust.lab.parameters import (
     own_sets,
     paper_notebooks,
 )
+from swarmclust.lab.reference import compare_with_reference, merge_runs, reference_runs
 from swarmclust.lab.report import write_report
 from swarmclust.locations import RESOURCES
 
@@ -45,17 +46,23 @@ def reproduce(typed: Iterable[str], given: Mapping[str, Any], out: Path, fresh: 
             run_notebook(name, parameters, out)
             tell(f"    done in {time.monotonic() - start:.0f} s")
 
+    _sum_up(out, list(plans), missing, tell)
     logs = read_logs(out, paper_notebooks())
-    manifest = write_manifest(out, logs)
+    tell(f"Report: {write_report(out, logs, write_manifest(out, logs)).resolve()}")
+
+
+def _sum_up(out: Path, notebooks: list[str], missing: Mapping[str, str], tell: Tell) -> None:
+    """Of the notebooks just run. The report covers earlier ones in the folder too."""
+    logs = read_logs(out, notebooks).values()
     for name, advice in missing.items():
-        borrowed = any(name in log["not_rerun"] for log in logs.values())
-        absent = any(name in log["not_run"] for log in logs.values())
+        borrowed = any(name in log["not_rerun"] for log in logs)
+        absent = any(name in log["not_run"] for log in logs)
         tell(f"{'Not rerun' if borrowed and not absent else 'Not run'}: {advice}")
-    if any(log["trial"] for log in logs.values()):
+    if any(log["trial"] for log in logs):
         tell("This was a trial, not the papers' protocol, so it gives no verdicts.")
-    if "against_reference" in manifest:
-        tell("Against the committed reference: {verdict} ({reason}).".format(**manifest["against_reference"]))
-    tell(f"Report: {write_report(out, logs, manifest).resolve()}")
+    if parts := read_runs(out, notebooks):
+        verdict, reason = compare_with_reference(merge_runs(list(parts.values())), reference_runs())
+        tell(f"Against the committed reference: {verdict} ({reason}).")
 
 
 def compare(given: Mapping[str, Any], out: Path, tell: Tell) -> None:

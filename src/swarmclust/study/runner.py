@@ -80,10 +80,12 @@ def run_study(
     """
     chosen = label_algorithms(algorithms, algorithm_params)
     effort, seed = Effort(population, iterations, max_evaluations), whole_number(seed, "seed", 0)
-    tables = [
-        item if isinstance(item, Dataset) else load_dataset(item) for item in _listed(datasets, "data set")
-    ]
-    _require_distinct([table.name for table in tables], "data sets", "give each Dataset a name of its own")
+    tables = [_as_dataset(item) for item in _listed(datasets, "data set")]
+    _require_distinct(
+        [table.name for table in tables],
+        "data sets",
+        "rename one with dataclasses.replace(dataset, name=...)",
+    )
     cells = []
     for table in tables:
         if n_clusters is None and table.k is None:
@@ -107,13 +109,24 @@ def label_algorithms(algorithms: Any, params: Mapping[str, Any] | None = None) -
     else:
         found = [find_algorithm(choice) for choice in _listed(algorithms, "algorithm")]
         labels = [algorithm.name for algorithm in found]
-    _require_distinct(labels, "algorithms", "pass a dict from labels to algorithms")
+    _require_distinct(
+        labels, "algorithms", "name each once, or in Python pass a dict from labels to algorithms"
+    )
     chosen = dict(zip(labels, found, strict=True))
     for name, values in (params or {}).items():
+        if not isinstance(values, Mapping):
+            raise InputError("A study's algorithm_params must be a dict of dicts: {'clbka': {'beta': 1.3}}.")
         label = choose(getattr(name, "__name__", name), chosen, "algorithm in algorithm_params")
-        merged = {**chosen[label].params, **values} if isinstance(values, Mapping) else values
-        chosen[label] = chosen[label].configured(merged)
+        chosen[label] = chosen[label].configured({**chosen[label].params, **values})
     return chosen
+
+
+def _as_dataset(item: Any) -> Dataset:
+    if isinstance(item, Dataset):
+        return item
+    if not isinstance(item, str) or Path(item).suffix:
+        raise InputError("Pass a file or a DataFrame as read_dataset(it), and an array as Dataset(name, it).")
+    return load_dataset(item)
 
 
 def as_workload(dataset: Dataset, objective: str, scale: str) -> Workload:
@@ -125,7 +138,8 @@ def as_workload(dataset: Dataset, objective: str, scale: str) -> Workload:
 
 
 def _listed(items: Any, what: str) -> list[Any]:
-    listed = [items] if isinstance(items, str | Path) or not isinstance(items, Iterable) else list(items)
+    single = isinstance(items, str | pd.DataFrame) or not isinstance(items, Iterable)
+    listed = [items] if single else list(items)
     if not listed:
         raise InputError(f"A study needs at least one {what}.")
     return listed
