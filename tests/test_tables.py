@@ -132,6 +132,11 @@ def test_markdown_is_as_written_by_hand():
     )
 
 
+def test_a_latex_caption_does_not_start_with_a_second_number():
+    latex = Table(pd.DataFrame({"a": [1]}), "Table 3. Means.").to_latex()
+    assert r"\caption{Means (the paper" in latex
+
+
 def test_html_has_a_spanning_header_a_caption_and_a_note():
     fragment = small_table()._repr_html_()
     root = ElementTree.fromstring(fragment)

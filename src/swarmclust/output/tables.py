@@ -55,7 +55,9 @@ class Table:
         return "".join((",".join(map(_csv_field, row)) or '""') + "\n" for row in rows)
 
     def to_latex(self) -> str:
-        return latex_table(self._columns(), self.caption, self.note)
+        # LaTeX numbers its tables itself.
+        caption = re.sub(r"^(Table \d+)\. (.*)\.$", r"\2 (the paper's \1).", self.caption)
+        return latex_table(self._columns(), caption, self.note)
 
     def to_markdown(self) -> str:
         columns = self._columns()
