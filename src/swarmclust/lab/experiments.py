@@ -152,13 +152,21 @@ class Experiments:
             raise DatasetUnavailableError("None of these data sets is on this machine or in the reference.")
         return self._keep(name, pd.DataFrame(rows)).set_index("dataset")
 
-    def measured(self, name: str, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
-        """A measurement, such as a timing, that `stored` mode takes from the reference."""
+    def measured(self, name: str, compute: Callable[[], pd.DataFrame], anew: bool = True) -> pd.DataFrame:
+        """A measurement, such as a timing, that `stored` mode takes from the reference.
+
+        Unless it is wanted `anew`, an earlier notebook's stands, so that a report speaks of one.
+        """
         stored = stored_summary(name) if self.mode == "stored" else None
+        if stored is None and not anew and self._summary_path(name).exists():
+            stored = pd.read_parquet(self._summary_path(name))
         return self._keep(name, compute() if stored is None else stored)
 
+    def _summary_path(self, name: str) -> Path:
+        return self.out / "results" / "summaries" / f"{name}.parquet"
+
     def _keep(self, name: str, frame: pd.DataFrame) -> pd.DataFrame:
-        save_frame(frame, self.out / "results" / "summaries" / f"{name}.parquet")
+        save_frame(frame, self._summary_path(name))
         return frame
 
 

@@ -250,7 +250,7 @@ def about_the_rest(lab: Lab) -> Iterator[Claim]:
         change <= TOLERANCE,
         f"The largest difference is {change.max():.1f}%.",
     )
-    slopes = timing.exponents(timing.timings(lab))
+    slopes = timing.exponents(timing.timings(lab, anew=False))
     follows = (slopes["CLBKA"] - slopes["The paper's formula"]).abs() < 0.5
     yield Claim(
         "Section 3.11",

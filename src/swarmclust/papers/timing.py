@@ -13,9 +13,9 @@ BASE = {"rows": 2000, "features": 16, "clusters": 8, "population": 32, "iteratio
 _MULTIPLES = (0.25, 0.5, 1, 2, 4)
 
 
-def timings(lab: Lab) -> pd.DataFrame:
+def timings(lab: Lab, anew: bool = True) -> pd.DataFrame:
     """The fastest of three runs on uniform data, with one size changed at a time."""
-    return lab.experiments.measured("kite_timings", lambda: _measure(1 if lab.mode == "quick" else 3))
+    return lab.experiments.measured("kite_timings", lambda: _measure(1 if lab.mode == "quick" else 3), anew)
 
 
 def _measure(repeats: int) -> pd.DataFrame:
