@@ -160,10 +160,8 @@ class Lab:
 
     def figure(self, name: str, figure: Figure, caption: str, data: pd.DataFrame | None = None) -> None:
         """Save a figure as PNG and PDF, with the numbers behind it, and show it."""
-        remarks = self._remarks(
-            on_sets=bool(self.experiments.used)
-        )  # with no runs, it shows no set's results
-        picture = save_figure(figure, self.out / "figures", name, remarks)
+        on_sets = bool(self.experiments.used)  # with no runs, it shows no set's results
+        picture = save_figure(figure, self.out / "figures", name, self._remarks(on_sets))
         if data is not None:
             self._mark_csv(name, data.reset_index(drop=data.index.names == [None]))
         self._outputs.append(

@@ -53,10 +53,8 @@ def about_the_results(runs: pd.DataFrame) -> Iterator[Claim]:
     """The claims that rest on our runs, and so on our reading and scaling."""
     for table, measure in coyote.MEASURES.items():
         ours, theirs = coyote.values(runs, table), published.coyote_results(table)
-        theirs, name = (
-            theirs.loc[ours.index],
-            measure.title.removesuffix(" (%)").lower().replace("f-m", "F-m"),
-        )
+        theirs = theirs.loc[ours.index]
+        name = measure.title.removesuffix(" (%)").lower().replace("f-m", "F-m")
         caveat = (
             " The paper does not define this measure or its scale fully, so this is not like for like."
             * (table <= 4)
